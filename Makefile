@@ -1,0 +1,30 @@
+PYTHON ?= python3
+# Where Linux gets PyTorch's CPU build. Empty: wherever pip looks already.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+BIN := .venv/bin
+
+.PHONY: install demo test lint test-packaging
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --retries 1 $(if $(TORCH_INDEX),--extra-index-url $(TORCH_INDEX)) torch==2.13.0
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/collegium run examples/quickstart.yaml
+	$(BIN)/collegium search "recognising numerals written by hand"
+
+test: install
+	$(BIN)/pytest --numprocesses 2
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-packaging: install
+	$(BIN)/pytest tests/packaging

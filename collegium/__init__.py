@@ -1,0 +1,1 @@
+"""Collegium: laboratories of AI agents, with hard budgets and results that can be believed."""

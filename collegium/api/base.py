@@ -1,0 +1,74 @@
+"""What all models share: camelCase on the wire, and the way that invalid input is explained."""
+
+from difflib import get_close_matches
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+
+
+class CollegiumError(Exception):
+    """A fault that a person can mend. Its text names the thing, the cause and the mend."""
+
+
+class Model(BaseModel):
+    """Written by the platform. Unknown fields are ignored, so an old client reads a new archive."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+        frozen=True,
+        defer_build=True,
+    )
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+class Strict(Model):
+    """Written by a person or their program. An unknown field is an error."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_fields(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in data:
+            if key not in known and key not in cls.model_fields:
+                close = get_close_matches(str(key), known, n=1)
+                mend = f"did you mean {close[0]!r}?" if close else f"the fields are {', '.join(known)}"
+                raise ValueError(f"unknown field {key!r}; {mend}")
+        return data
+
+    @classmethod
+    def parse(cls, data: object, source: str) -> Self:
+        """Validates what a person wrote. `source` says where, for the error."""
+        try:
+            return cls.model_validate(data, by_name=False)
+        except ValidationError as error:
+            raise CollegiumError(f"{source}: {explain(error.errors())}") from None
+
+
+class Reason(Model):
+    """Why something waits, ended or was refused."""
+
+    reason: str
+    """One CamelCase word, for programs."""
+    message: str
+    """The cause and what to do about it, for people."""
+
+
+def explain(errors: Any) -> str:
+    """Pydantic's list of errors as one line, without the offending values, which may be secret."""
+    lines = []
+    for error in errors:
+        path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
+        message = error["msg"].removeprefix("Value error, ")
+        lines.append(f"{path.lstrip('.')}: {message}" if path else message)
+    return "; ".join(lines)

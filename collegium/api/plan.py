@@ -1,0 +1,118 @@
+"""What `plan` reads and returns. The operator and the local runner both carry a Plan out."""
+
+from datetime import datetime
+from hashlib import sha256
+from typing import Literal
+
+from pydantic import Field
+
+from collegium.api.base import Model, Reason
+from collegium.api.campaign import CampaignSpec
+from collegium.api.lab import LabSpec
+from collegium.api.runs import Pool
+from collegium.api.scalars import Name
+from collegium.api.status import CampaignStatus, Finding, Forecast, Phase, Scored, Spent
+
+
+def _digest(model: Model) -> str:
+    return sha256(model.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
+
+
+class Agent(Model):
+    name: str
+    lab: Name
+    spec: LabSpec
+    """The lab's spec with one replica, so that scaling a lab leaves its other agents as they are."""
+
+    @property
+    def revision(self) -> str:
+        """Changes when the lab is edited, which gives a failed agent a new start."""
+        return _digest(self.spec)
+
+
+class Desired(Model):
+    """What the archive should hold for a campaign. It goes there as one idempotent PUT."""
+
+    namespace: Name
+    name: Name
+    spec: CampaignSpec
+    agents: list[Agent] = Field(default_factory=list)
+    phase: Phase
+    ended: Reason | None = None
+    """Why the search ended, or the campaign failed."""
+
+    @property
+    def revision(self) -> str:
+        return _digest(self)
+
+
+class AgentProgress(Model):
+    stage: str | None = None
+    experiments: int = 0
+    failure: Reason | None = None
+
+
+class Progress(Model):
+    """What the archive knows of a campaign."""
+
+    uid: str
+    namespace: str
+    name: str
+    revision: str
+    """That of the Desired which the archive holds. A driver skips the PUT when its own is the same."""
+    phase: Phase
+    task: str | None = None
+    """The task's digest, once it is loaded. Until then a driver supplies a ConfigMap's files."""
+    notices: list[str] = Field(default_factory=list)
+    obstacle: Reason | None = None
+    """Something that a person must mend before the campaign goes on."""
+    failure: Reason | None = None
+    ended: Reason | None = None
+    """Why the search is over."""
+    baseline: Scored | None = None
+    forecast: Forecast | None = None
+    best: Scored | None = None
+    finding: Finding | None = None
+    report: int | None = None
+    """The id of the platform's report, which is the last thing that a campaign does."""
+    spent: Spent = Field(default_factory=Spent)
+    papers: int = 0
+    duplicates: int = 0
+    agents: dict[str, AgentProgress] = Field(default_factory=dict)
+    open_runs: dict[Pool, int] = Field(default_factory=dict)
+    """Runs that are queued or leased."""
+
+
+class Changes(Model):
+    """One answer of the change feed."""
+
+    cursor: str
+    campaigns: list[Progress]
+
+
+class Workload(Model):
+    """A Job, or a local process, that should exist. One that a Plan does not list is removed."""
+
+    name: str
+    """Unique in its campaign, and changed by any edit that needs a new process. It may be long."""
+    agent: Agent | None = None
+    pool: Pool | None = None
+    """Set for a sandbox, which takes its runs from this pool."""
+
+
+class Observed(Model):
+    """A Job, or a local process, as it is."""
+
+    name: str
+    state: Literal["Waiting", "Running", "Succeeded", "Failed"]
+    since: datetime | None = None
+    """When it failed."""
+    trouble: Reason | None = None
+    """Why it failed, or why it will wait until a person acts. An ordinary start has none."""
+
+
+class Plan(Model):
+    status: CampaignStatus
+    workloads: list[Workload] = Field(default_factory=list)
+    desired: Desired | None = None
+    """None when there is nothing to tell the archive."""

@@ -1,0 +1,79 @@
+"""Runs: what passes between the archive and a referee."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from collegium.api.base import Model, Strict
+from collegium.api.task import Content, Item, TaskRules
+
+Pool = Literal["search", "confirmation"]
+RunKind = Literal["baseline", "experiment", "sealed"]
+Outcome = Literal["scored", "invalid", "crashed", "timeout", "error"]
+MAX_TEXT = 16_384
+MAX_OUTPUT_BYTES = 256 * 2**20
+Short = Annotated[str, Field(max_length=200)]
+
+
+class Bundle(Model):
+    """A task as one pool's referees get it: with the development items or the sealed ones, never both."""
+
+    rules: TaskRules
+    public: dict[str, Content]
+    hidden: dict[str, Content]
+    items: list[Item]
+    """Empty when evaluate() is called once, with None."""
+    subject_model: str | None = None
+
+
+class Lease(Model):
+    run: int
+    epoch: int
+    """Rises each time that the run is leased. Only the newest lease may report."""
+    kind: RunKind
+    solution: dict[str, str]
+    seed: int
+    """Seeds the candidate's process."""
+    heartbeat_seconds: float
+    """The lease ends when three heartbeats in a row are missed."""
+    wall_seconds: float | None = None
+    """The GPU time that was reserved: the run ends then, even while it waits for a provider."""
+    resamples: int = 0
+    """How many bootstrap resamples to report, if the evaluator has an `aggregate`."""
+    resample_seed: int = 0
+    """Runs with one seed resample the same groups, which pairs them."""
+    keep_outputs: bool = False
+
+
+class Report(Strict):
+    epoch: int
+    outcome: Outcome
+    score: float | None = None
+    values: list[float] | None = None
+    """Each item's score, in the bundle's order. None without items, or with an `aggregate`."""
+    resamples: list[float | None] | None = None
+    """The aggregate of each bootstrap resample, None where it is undefined. None without an `aggregate`."""
+    metrics: dict[Short, float] = Field(default_factory=dict, max_length=64)
+    """The means of the evaluator's other numbers."""
+    feedback: str = Field(default="", max_length=MAX_TEXT)
+    """The evaluator's words."""
+    detail: str = Field(default="", max_length=MAX_TEXT)
+    """What went wrong, in words that an agent can act on."""
+    output: str = Field(default="", max_length=MAX_TEXT)
+    """The beginning and the end of what the candidate printed."""
+    seconds: float = Field(default=0, ge=0)
+    hardware: Short = ""
+    packages: list[Short] = Field(default_factory=list, max_length=2000)
+    """For the baseline: Python and the installed packages, each as `name version`."""
+
+
+class Heartbeat(Strict):
+    epoch: int
+
+
+class Texts(Strict):
+    texts: list[Annotated[str, Field(max_length=100_000)]] = Field(min_length=1, max_length=256)
+
+
+class Vectors(Model):
+    vectors: list[list[float]]

@@ -1,0 +1,118 @@
+"""A Campaign's status."""
+
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import Field
+
+from collegium.api.base import Model
+from collegium.api.kubernetes import Condition
+from collegium.api.scalars import Quantity
+
+Phase = Literal["Pending", "Baselining", "Running", "Suspended", "Confirming", "Completed", "Failed"]
+Verdict = Literal["Confirmed", "Reproduced", "NotConfirmed", "NoCandidate", "Inconclusive"]
+Method = Literal["McNemar", "PairedT", "PairedBootstrap", "Permutation"]
+AgentState = Literal["Waiting", "Running", "Finished", "Failed"]
+FINISHED: tuple[Phase, ...] = ("Completed", "Failed")
+MAX_AGENT_LINES = 64
+
+
+class Scored(Model):
+    score: float
+    """The score on the development items."""
+    commit: str | None = None
+    """The contribution that holds the code."""
+    agent: str | None = None
+    """Who wrote it."""
+
+
+class Forecast(Model):
+    experiments: int
+    """How many runs the budget should buy, if they cost what the baseline did."""
+    detectable: float | None = None
+    """About the smallest true gain that the sealed evidence would show four times in five."""
+
+
+class Interval(Model):
+    low: float
+    """The lower end."""
+    high: float
+    """The upper end."""
+
+
+class Finding(Model):
+    verdict: Verdict
+    """Confirmed, Reproduced, NotConfirmed, NoCandidate or Inconclusive."""
+    message: str = ""
+    """The verdict in plain words."""
+    commit: str | None = None
+    """The finalist that the figures describe."""
+    score: float | None = None
+    """Its score on the sealed evidence."""
+    baseline: float | None = None
+    """The baseline's score on the same evidence."""
+    method: Method | None = None
+    """The statistical test."""
+    interval: Interval | None = None
+    """The gain's confidence interval, widened for the number of finalists. Above zero is better."""
+    p_value: float | None = None
+    """Two-sided, after Holm's correction over the finalists."""
+    detectable: float | None = None
+    """The smallest true gain that this evidence would show four times in five."""
+    sealed_uses: int | None = None
+    """How many findings of this library have used these sealed items, this one included."""
+
+
+class Spent(Model):
+    usd: Quantity = Decimal(0)
+    """Paid to providers, in US dollars."""
+    estimated_usd: Quantity | None = None
+    """The part of usd that no provider reported, counted at the most that it could have cost."""
+    unpriced_calls: int | None = None
+    """Calls to models with no known price, which usd leaves out."""
+    experiments: int = 0
+    """Runs charged to the budget."""
+    gpu_hours: Quantity = Decimal(0)
+    """GPU time, summed over all runs."""
+
+
+class AgentStatus(Model):
+    name: str
+    """The lab's name and the replica's number."""
+    state: AgentState = "Waiting"
+    """Waiting, Running, Finished or Failed."""
+    stage: str | None = None
+    """The stage of its workflow that it is in."""
+    experiments: int = 0
+    """The runs that it was charged."""
+    reason: str | None = None
+    """Why it waits or failed, in one word."""
+    message: str | None = None
+    """Why, and what to do about it."""
+
+
+class CampaignStatus(Model):
+    phase: Phase = "Pending"
+    """For display. Programs should read the conditions."""
+    observed_generation: int = -1
+    """The generation of the spec that this status describes."""
+    conditions: list[Condition] = Field(default_factory=list)
+    """Complete (whatever the verdict), Failed, Suspended, Stalled, Reconciling and Ready."""
+    baseline: Scored | None = None
+    """The task's own solution."""
+    forecast: Forecast | None = None
+    """What to expect, worked out from the baseline's run."""
+    best: Scored | None = None
+    """The best candidate so far. Its score is optimistic, because it was chosen by it."""
+    finding: Finding | None = None
+    """What the sealed evidence showed."""
+    spent: Spent = Field(default_factory=Spent)
+    """What has been charged to the budget."""
+    papers: int = 0
+    """Papers by agents. The platform's report is not counted."""
+    agents: list[AgentStatus] = Field(default_factory=list, max_length=MAX_AGENT_LINES)
+    """A line for each of the first 64 agents."""
+
+    def holds(self, condition_type: str) -> Condition | None:
+        """The condition of that type, if it is true."""
+        return next((c for c in self.conditions if c.type == condition_type and c.status == "True"), None)

@@ -1,0 +1,108 @@
+"""Tasks: task.yaml as people write it, and the loaded forms that agents and referees get."""
+
+from base64 import b64decode, b64encode
+from datetime import timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PlainSerializer
+
+from collegium.api.base import Model, Strict
+from collegium.api.scalars import Digest, Duration, FilePath, Quantity
+
+Direction = Literal["maximize", "minimize"]
+Shape = Literal["native", "openevolve", "command"]
+Evidence = Literal["items", "seeds", "repeats"]
+Content = Annotated[
+    bytes,
+    BeforeValidator(lambda value: b64decode(value, validate=True) if isinstance(value, str) else value),
+    PlainSerializer(lambda value: b64encode(value).decode(), return_type=str, when_used="json"),
+]
+
+
+class HuggingFaceItems(Strict):
+    dataset: str = Field(pattern=r"^\w[\w.-]*/\w[\w.-]*$", max_length=200)
+    """The data set, as owner/name."""
+    config: str | None = Field(default=None, max_length=200)
+    """Its configuration, if it has several."""
+    split: str = Field(default="test", max_length=200)
+    """Its split."""
+    revision: str | None = Field(default=None, max_length=200)
+    """A commit, branch or tag."""
+
+
+class ItemOverrides(Strict):
+    sealed: Quantity | None = None
+    """The share of the items that is sealed, such as "0.5". With 0 there is no sealed evidence."""
+    limit: int | None = Field(default=None, ge=1)
+    """Uses only this many items, chosen by content hash."""
+    seeds: int | None = Field(default=None, ge=2, le=10_000)
+    """How many seeds a run has, for a task that has seeds."""
+    concurrency: int | None = Field(default=None, ge=1, le=64)
+    """How many items are evaluated at once."""
+
+
+class TaskOverrides(Strict):
+    items: ItemOverrides | None = None
+    """Replaces settings of the task's items."""
+    timeout: Duration | None = None
+    """The limit on one whole run."""
+
+
+class TaskFiles(Strict):
+    """A task's folder, as it is pushed to the archive."""
+
+    files: dict[FilePath, Content]
+
+
+class PushedTask(Model):
+    digest: Digest
+
+
+class Item(Model):
+    id: str
+    """The hash of the row's content."""
+    group: str
+    """Items of one group are never split, and count as one in a test. Without `group`, the item's id."""
+    row: dict[str, Any]
+
+
+class TaskRules(Model):
+    """How a task is run and scored. Nothing here is secret."""
+
+    shape: Shape = "native"
+    description: str
+    metric: str
+    direction: Direction = "maximize"
+    evidence: Evidence = "repeats"
+    """What sealed evidence there is: held-out items, fresh seeds, or only fresh runs."""
+    editable: list[str]
+    """The paths and globs of task.yaml's `solution`."""
+    entry: str
+    """The first solution file, for which `candidate` is a proxy."""
+    batch: bool = False
+    concurrency: int = 1
+    fail_score: float | None = None
+    timeout: Duration = timedelta(seconds=60)
+    preload: list[str] = Field(default_factory=list)
+    outputs: list[str] = Field(default_factory=list)
+    conceal: list[str] = Field(default_factory=list)
+    """Files and folders of installed packages that candidates may not read, as `sklearn/datasets/data`."""
+    command: str | None = None
+    score: str | None = None
+    """For a command: the pattern whose last match in the output has the score as its first group."""
+
+
+class Task(Model):
+    """A task, loaded and split."""
+
+    rules: TaskRules
+    solution: dict[str, str]
+    public: dict[str, Content] = Field(default_factory=dict)
+    hidden: dict[str, Content] = Field(default_factory=dict)
+    """The evaluator and its files. The item files are not among them."""
+    development: list[Item] = Field(default_factory=list)
+    """For a task with seeds, the rows are {"seed": n}."""
+    sealed: list[Item] = Field(default_factory=list)
+    """Empty unless the evidence is items: sealed seeds are drawn when the search ends."""
+    notices: list[str] = Field(default_factory=list)
+    """What the person should know, such as settings that were ignored."""
