@@ -1,0 +1,31 @@
+FROM python:3.11-slim-bookworm AS requirements
+COPY pyproject.toml .
+# The layers below are rebuilt when this list changes, not on every edit of pyproject.toml.
+RUN python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
+    > /requirements.txt
+
+FROM python:3.11-slim-bookworm AS wheel
+COPY . /source
+RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels /source
+
+FROM python:3.11-slim-bookworm
+# Where PyTorch's CPU build comes from. Empty: wherever pip looks already.
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+RUN pip install --no-cache-dir ${TORCH_INDEX:+--extra-index-url "$TORCH_INDEX"} torch==2.13.0
+
+COPY --from=requirements /requirements.txt /opt/collegium/requirements.txt
+RUN pip install --no-cache-dir --requirement /opt/collegium/requirements.txt
+
+ENV HF_HOME=/opt/huggingface
+RUN python -c "from sentence_transformers import SentenceTransformer as S; S('sentence-transformers/all-MiniLM-L6-v2')" \
+    && chmod -R a+rX "$HF_HOME"
+
+RUN --mount=from=wheel,source=/wheels,target=/wheels \
+    pip install --no-cache-dir --no-deps /wheels/*.whl \
+    && useradd --uid 65532 --user-group --create-home collegium
+
+ENV HF_HUB_OFFLINE=1 PYTHONUNBUFFERED=1
+USER 65532:65532
+WORKDIR /home/collegium
+ENTRYPOINT ["collegium"]
+CMD ["--help"]
