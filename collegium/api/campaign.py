@@ -99,7 +99,7 @@ class Sandbox(Strict):
     queue_name: Name | None = None
     """The Kueue LocalQueue that admits the sandboxes."""
     network: Literal["None", "Loopback"] = "None"
-    """Loopback lets a candidate's processes talk over TCP, as torchrun's do. Each run then gets its own pod."""
+    """Loopback lets a candidate's processes talk over TCP, as in torchrun. Each run then has its own pod."""
     data: SandboxData = Field(default_factory=SandboxData)
     """Volumes with data too large for the task, mounted read-only."""
 

@@ -14,7 +14,7 @@ from collegium.api.scalars import Name
 from collegium.api.status import CampaignStatus, Finding, Forecast, Phase, Scored, Spent
 
 
-def _digest(model: Model) -> str:
+def revision_of(model: Model) -> str:
     return sha256(model.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
 
 
@@ -27,7 +27,7 @@ class Agent(Model):
     @property
     def revision(self) -> str:
         """Changes when the lab is edited, which gives a failed agent a new start."""
-        return _digest(self.spec)
+        return revision_of(self.spec)
 
 
 class Desired(Model):
@@ -43,12 +43,16 @@ class Desired(Model):
 
     @property
     def revision(self) -> str:
-        return _digest(self)
+        return revision_of(self)
 
 
 class AgentProgress(Model):
     stage: str | None = None
     experiments: int = 0
+    finished: bool = False
+    """It has been told that the search is over."""
+    waiting: Reason | None = None
+    """What a person must do before it goes on."""
     failure: Reason | None = None
 
 

@@ -69,8 +69,9 @@ Duration = Annotated[
     PlainSerializer(format_duration, return_type=str, when_used="json"),
     WithJsonSchema({"type": "string", "pattern": DURATION_PATTERN, "maxLength": 80}),
 ]
-Name = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=253)]
-ModelName = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$", max_length=253)]
+_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+Name = Annotated[str, Field(pattern=rf"^{_LABEL}(\.{_LABEL})*$", max_length=253)]
+ModelName = Annotated[str, Field(pattern=rf"^{_LABEL}/[!-~]+$", max_length=253)]
 Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$", max_length=71)]
 Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$", max_length=40)]
 FilePath = Annotated[str, Field(max_length=1024), AfterValidator(check_path)]

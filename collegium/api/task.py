@@ -87,6 +87,8 @@ class TaskRules(Model):
     outputs: list[str] = Field(default_factory=list)
     conceal: list[str] = Field(default_factory=list)
     """Files and folders of installed packages that candidates may not read, as `sklearn/datasets/data`."""
+    asks: bool = False
+    """Whether candidates call the campaign's subjectModel."""
     command: str | None = None
     score: str | None = None
     """For a command: the pattern whose last match in the output has the score as its first group."""

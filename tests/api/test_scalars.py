@@ -27,7 +27,9 @@ def test_a_duration_needs_a_unit():
         parse_duration(60)
 
 
-@pytest.mark.parametrize("path", ["../x", "/etc/passwd", "a//b", ".GIT/config", ".collegium/x", "a\\b", "a\n"])
+@pytest.mark.parametrize(
+    "path", ["../x", "/etc/passwd", "a//b", ".GIT/config", ".collegium/x", "a\\b", "a\n"]
+)
 def test_a_path_that_could_leave_its_folder_is_refused(path):
     with pytest.raises(ValueError, match=r"plain relative path|control character|keeps for its own"):
         check_path(path)

@@ -1,0 +1,54 @@
+"""What the archive tells an agent, and what an agent keeps there."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from collegium.api.base import Model, Strict
+from collegium.api.plan import Agent
+from collegium.api.record import Contribution
+from collegium.api.task import TaskRules
+
+
+class Checkpoint(Strict):
+    stage: str = Field(pattern=r"^[a-z][a-z-]*$", max_length=40)
+    """The stage that the agent is in."""
+    state: dict[str, Any] = Field(default_factory=dict)
+    """Whatever its workflow needs to resume there."""
+
+
+class PublicFile(Model):
+    size: int
+    beginning: str
+
+
+class Assignment(Model):
+    """What stays the same while an agent works."""
+
+    agent: Agent
+    seed: int
+    rules: TaskRules
+    baseline: Contribution
+    public: dict[str, PublicFile]
+    packages: list[str]
+    """What is installed in the sandbox."""
+    subject_model: str | None = None
+    context_windows: dict[str, int]
+    """In tokens, for each of the lab's models."""
+    checkpoint: Checkpoint | None = None
+
+
+class Brief(Model):
+    """What an agent should do next."""
+
+    action: Literal["Experiment", "Wait", "Stop"]
+    reason: str = ""
+    goal: str = ""
+    turn: int = 0
+    """How many submissions this agent has made."""
+    base: Contribution | None = None
+    """What to build on."""
+    files: dict[str, str] = Field(default_factory=dict)
+    """The base's solution."""
+    history: list[Contribution] = Field(default_factory=list)
+    """Results and insights that the agent should know of, oldest first."""

@@ -1,0 +1,192 @@
+"""The archive's /api/v1, for drivers, agents and people."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+from uuid import uuid4
+
+import httpx2
+
+from collegium.api.agents import Assignment, Brief, Checkpoint
+from collegium.api.base import CollegiumError, Model, Reason
+from collegium.api.papers import Hit, Paper
+from collegium.api.plan import Changes, Desired, Progress
+from collegium.api.record import Contribution, Note, Receipt, Solution, Submission
+from collegium.api.task import PushedTask, TaskFiles
+
+LONG_POLL = 20.0
+
+
+class Refused(CollegiumError):
+    """The archive understood, and said no."""
+
+    def __init__(self, status: int, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.reason = reason
+
+
+class Unreachable(CollegiumError):
+    """The archive did not answer, or could not do its work."""
+
+
+class Archive:
+    """Every call is safe to repeat, and is repeated for `patience` seconds while the archive is away."""
+
+    def __init__(
+        self, url: str, token: str | None = None, *, http: httpx2.Client | None = None, patience: float = 0
+    ) -> None:
+        self.url = url.rstrip("/")
+        # The API server's service proxy takes Authorization for itself.
+        self._headers = {"X-Collegium-Token": token} if token else {}
+        self._http = http or httpx2.Client(trust_env=False)
+        self._patience = patience
+
+    def close(self) -> None:
+        self._http.close()
+
+    # Drivers
+
+    def put_campaign(self, uid: str, desired: Desired) -> Progress:
+        return Progress.model_validate(self._json("PUT", f"/campaigns/{uid}", desired))
+
+    def put_task(self, uid: str, files: Mapping[str, bytes]) -> Progress:
+        return Progress.model_validate(
+            self._json("PUT", f"/campaigns/{uid}/task", TaskFiles(files=dict(files)))
+        )
+
+    def abandon(self, uid: str) -> None:
+        """Stops a campaign whose resource is gone. Its record stays."""
+        self.request("DELETE", f"/campaigns/{uid}")
+
+    def changes(self, cursor: str | None, wait: float) -> Changes:
+        return Changes.model_validate(self._json("GET", "/changes", cursor=cursor, wait=wait))
+
+    # Owners
+
+    def progress(self, uid: str) -> Progress | None:
+        try:
+            return Progress.model_validate(self._json("GET", f"/campaigns/{uid}"))
+        except Refused as refusal:
+            if refusal.reason == "CampaignNotFound":
+                return None
+            raise
+
+    def campaigns(self, namespace: str | None = None) -> list[Progress]:
+        """Oldest first. Deleted campaigns are among them."""
+        return [Progress.model_validate(one) for one in self._json("GET", "/campaigns", namespace=namespace)]
+
+    def push_task(self, namespace: str, files: Mapping[str, bytes]) -> str:
+        answer = self._json("POST", f"/namespaces/{namespace}/tasks", TaskFiles(files=dict(files)))
+        return PushedTask.model_validate(answer).digest
+
+    def outputs(self, uid: str, commit: str) -> list[str]:
+        return list(self._json("GET", f"/campaigns/{uid}/contributions/{commit}/outputs"))
+
+    def output(self, uid: str, commit: str, path: str) -> bytes:
+        return self.request("GET", f"/campaigns/{uid}/contributions/{commit}/outputs/{quote(path)}").content
+
+    # The record
+
+    def contributions(self, uid: str, after: int = -1, limit: int = 1000) -> list[Contribution]:
+        found = self._json("GET", f"/campaigns/{uid}/contributions", after=after, limit=limit)
+        return [Contribution.model_validate(one) for one in found]
+
+    def contribution(self, uid: str, commit: str) -> Contribution:
+        return Contribution.model_validate(self._json("GET", f"/campaigns/{uid}/contributions/{commit}"))
+
+    def solution(self, uid: str, commit: str) -> dict[str, str]:
+        answer = self._json("GET", f"/campaigns/{uid}/contributions/{commit}/solution")
+        return Solution.model_validate(answer).files
+
+    def patch(self, uid: str, commit: str) -> bytes:
+        """From the baseline to this contribution, for `git apply`."""
+        return self.request("GET", f"/campaigns/{uid}/contributions/{commit}/patch").content
+
+    # Agents
+
+    def assignment(self, uid: str) -> Assignment:
+        return Assignment.model_validate(self._json("GET", f"/campaigns/{uid}/assignment"))
+
+    def brief(self, uid: str, wait: float = LONG_POLL) -> Brief:
+        return Brief.model_validate(self._json("POST", f"/campaigns/{uid}/briefs", wait=wait))
+
+    def submit(self, uid: str, submission: Submission, key: str | None = None) -> Receipt:
+        """Waits for the result. A second call with the same `key` gives the first one's."""
+        key = key or uuid4().hex
+        while True:
+            answer = self._json("POST", f"/campaigns/{uid}/submissions", submission, key, wait=LONG_POLL)
+            receipt = Receipt.model_validate(answer)
+            if receipt.finished:
+                return receipt
+
+    def note(self, uid: str, note: Note, key: str | None = None) -> Contribution:
+        answer = self._json("POST", f"/campaigns/{uid}/contributions", note, key or uuid4().hex)
+        return Contribution.model_validate(answer)
+
+    def save(self, uid: str, checkpoint: Checkpoint) -> None:
+        self.request("PUT", f"/campaigns/{uid}/checkpoint", checkpoint)
+
+    def fail(self, uid: str, failure: Reason) -> None:
+        self.request("PUT", f"/campaigns/{uid}/failure", failure)
+
+    # Papers
+
+    def search(self, namespace: str, query: str, library: str | None = None, limit: int = 5) -> list[Hit]:
+        """Without `library`, an owner searches all of the namespace's. An agent always searches its own."""
+        found = self._json("GET", f"/namespaces/{namespace}/search", q=query, library=library, limit=limit)
+        return [Hit.model_validate(one) for one in found]
+
+    def papers(self, uid: str) -> list[Paper]:
+        return [Paper.model_validate(one) for one in self._json("GET", f"/campaigns/{uid}/papers")]
+
+    def paper_file(self, paper: int, name: str) -> bytes:
+        """One of paper.md, paper.pdf, paper.tex, references.bib and plot.png."""
+        return self.request("GET", f"/papers/{paper}/files/{name}").content
+
+    def request(
+        self, method: str, path: str, body: Model | None = None, key: str | None = None, **query: Any
+    ) -> httpx2.Response:
+        """Any route under /api/v1. `key` is the idempotency key."""
+        deadline, pause = time.monotonic() + self._patience, 0.05
+        while True:
+            try:
+                return self._send(method, path, body, key, query)
+            except Unreachable:
+                if time.monotonic() + pause > deadline:
+                    raise
+            time.sleep(pause)
+            pause = min(2 * pause, 2)
+
+    def _json(
+        self, method: str, path: str, body: Model | None = None, key: str | None = None, **query: Any
+    ) -> Any:
+        return self.request(method, path, body, key, **query).json()
+
+    def _send(
+        self, method: str, path: str, body: Model | None, key: str | None, query: dict[str, Any]
+    ) -> httpx2.Response:
+        headers = (
+            self._headers | {"Content-Type": "application/json"} | ({"Idempotency-Key": key} if key else {})
+        )
+        try:
+            response = self._http.request(
+                method,
+                f"{self.url}/api/v1{path}",
+                content=body and body.model_dump_json(exclude_none=True),
+                params={name: value for name, value in query.items() if value is not None},
+                headers=headers,
+                timeout=httpx2.Timeout(300, connect=5),
+            )
+        except httpx2.TransportError as error:
+            raise Unreachable(f"The archive at {self.url} did not answer: {error!r}") from None
+        if response.is_success:
+            return response
+        try:
+            why = Reason.model_validate_json(response.content)
+        except ValueError:
+            why = Reason(reason="Unknown", message=f"The archive answered {response.status_code} to {path}.")
+        if response.status_code >= 500 or response.status_code == 429:
+            raise Unreachable(why.message)
+        raise Refused(response.status_code, why.reason, why.message)

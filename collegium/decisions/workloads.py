@@ -1,0 +1,102 @@
+"""Which agents and sandboxes a campaign should have, and how its agents are doing."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+from collegium.api.base import Reason
+from collegium.api.campaign import Campaign
+from collegium.api.plan import Agent, AgentProgress, Observed, Progress, Workload, revision_of
+from collegium.api.runs import Pool
+from collegium.api.status import AgentState, AgentStatus, Phase
+
+RETRY_FAILED_SANDBOX = timedelta(seconds=30)
+_CRASHED = Reason(reason="Crashed", message="Its process kept exiting. Read its log.")
+
+
+def workloads(
+    campaign: Campaign,
+    agents: list[Agent],
+    phase: Phase,
+    progress: Progress | None,
+    observed: Mapping[str, Observed],
+    now: datetime,
+) -> list[Workload]:
+    if progress is None or phase not in ("Baselining", "Running", "Confirming"):
+        return []
+    sandboxes = _sandboxes(campaign, _pool(phase, progress), progress, observed, now)
+    if phase != "Running" or progress.obstacle:
+        return sandboxes
+    return sandboxes + [
+        Workload(name=_name(agent), agent=agent) for agent in agents if _has_work(agent, progress, observed)
+    ]
+
+
+def trouble(workload: Workload, observed: Mapping[str, Observed]) -> Reason | None:
+    """What stalls the campaign. One failed agent does not: the others go on."""
+    seen = observed.get(workload.name)
+    if seen is None or (workload.agent and seen.state == "Failed"):
+        return None
+    return seen.trouble
+
+
+def agent_status(
+    agent: Agent, phase: Phase, progress: Progress | None, observed: Mapping[str, Observed]
+) -> AgentStatus:
+    known = _known(agent, progress)
+    seen = observed.get(_name(agent))
+    state: AgentState
+    if known.failure:
+        state, why = "Failed", known.failure
+    elif seen and seen.state == "Failed":
+        state, why = "Failed", seen.trouble or _CRASHED
+    elif known.finished or phase in ("Confirming", "Completed", "Failed"):
+        state, why = "Finished", None
+    elif phase == "Running" and seen and seen.state == "Running":
+        state, why = "Waiting" if known.waiting else "Running", known.waiting
+    else:
+        state, why = "Waiting", seen.trouble if seen else None
+    return AgentStatus(
+        name=agent.name,
+        state=state,
+        stage=None if state == "Finished" else known.stage,
+        experiments=known.experiments,
+        reason=why and why.reason,
+        message=why and why.message[:500],
+    )
+
+
+def _name(agent: Agent) -> str:
+    return f"{agent.name}-{agent.revision[:6]}"
+
+
+def _known(agent: Agent, progress: Progress | None) -> AgentProgress:
+    return progress.agents.get(agent.name, AgentProgress()) if progress else AgentProgress()
+
+
+def _has_work(agent: Agent, progress: Progress, observed: Mapping[str, Observed]) -> bool:
+    """An agent that exited with work left is dropped for one plan, and so made anew by the next."""
+    known, seen = _known(agent, progress), observed.get(_name(agent))
+    return not (known.failure or known.finished or (seen and seen.state == "Succeeded"))
+
+
+def _pool(phase: Phase, progress: Progress) -> Pool:
+    return "confirmation" if phase == "Confirming" and not progress.open_runs.get("search") else "search"
+
+
+def _sandboxes(
+    campaign: Campaign, pool: Pool, progress: Progress, observed: Mapping[str, Observed], now: datetime
+) -> list[Workload]:
+    sandbox = campaign.spec.sandbox
+    revision = revision_of(sandbox.model_copy(update={"parallelism": 1}))[:6]
+    names = [f"sandbox-{pool}-{slot}-{revision}" for slot in range(sandbox.parallelism)]
+    runs = progress.open_runs.get(pool, 0)
+    kept = [name for name in names if name in observed and _stays(observed[name], runs, now)]
+    new = [name for name in names if name not in observed][: max(0, runs - len(kept))]
+    return [Workload(name=name, pool=pool) for name in kept + new]
+
+
+def _stays(sandbox: Observed, runs: int, now: datetime) -> bool:
+    """A running sandbox exits by itself when idle. A failed one stays a while, to be seen and to back off."""
+    if sandbox.state == "Failed":
+        return now - (sandbox.since or now) < RETRY_FAILED_SANDBOX
+    return sandbox.state == "Running" or (sandbox.state == "Waiting" and runs > 0)
