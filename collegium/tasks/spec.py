@@ -1,0 +1,89 @@
+"""task.yaml, as people write it."""
+
+import re
+from datetime import timedelta
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from collegium.api.base import CollegiumError, Strict
+from collegium.api.scalars import Duration, check_path
+from collegium.api.task import Direction, HuggingFaceItems
+from collegium.tasks.errors import TaskError
+from collegium.tasks.text import read_settings
+
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_Path = Annotated[str, AfterValidator(lambda path: check_path(path.removeprefix("./").removesuffix("/")))]
+_Paths = Annotated[list[_Path], _ONE_OR_MORE]
+_Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
+
+
+class ItemsSpec(Strict):
+    file: _Path | None = None
+    seeds: int | None = Field(default=None, ge=2, le=10_000)
+    huggingface: HuggingFaceItems | None = None
+    sealed: float | str = 0.5
+    """A share, or the name of a file."""
+    limit: int | None = Field(default=None, ge=1)
+    group: str | None = None
+    batch: bool = False
+    concurrency: int = Field(default=1, ge=1, le=64)
+
+    @field_validator("sealed", mode="before")
+    @classmethod
+    def _is_share_or_file(cls, sealed: object) -> float | str:
+        if isinstance(sealed, str) and re.search(r"\.[A-Za-z]+$", sealed):
+            return check_path(sealed.removeprefix("./"))
+        if not re.fullmatch(r"0|0?\.\d+", str(sealed)):
+            raise ValueError(f"{sealed!r} is neither a share from 0 to under 1, such as 0.5, nor a file")
+        return float(str(sealed))
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if [self.file, self.seeds, self.huggingface].count(None) != 2:
+            raise ValueError("give exactly one of file, seeds and huggingface")
+        if self.seeds and (unused := self.model_fields_set & {"sealed", "limit", "group"}):
+            raise ValueError(f"sealed seeds are drawn fresh, so remove {', '.join(sorted(unused))}")
+        return self
+
+
+class TaskSpec(Strict):
+    description: str = Field(min_length=1)
+    metric: str = Field(default="score", min_length=1, max_length=200)
+    direction: Direction = "maximize"
+    solution: _Paths = Field(default=["solution.py"], min_length=1)
+    public: _Paths = Field(default_factory=list)
+    items: ItemsSpec | None = None
+    fail_score: float | None = None
+    timeout: Duration = timedelta(seconds=60)
+    preload: Annotated[list[_Module], _ONE_OR_MORE] = Field(default_factory=list)
+    outputs: _Paths = Field(default_factory=list)
+    conceal: _Paths = Field(default_factory=list)
+    asks: bool = False
+    command: str | None = Field(default=None, min_length=1)
+    score: str | None = None
+
+    @field_validator("score")
+    @classmethod
+    def _has_a_group(cls, score: str | None) -> str | None:
+        try:
+            if score is not None and not re.compile(score).groups:
+                raise ValueError(r"put the number in brackets, as in 'loss:\s*(\S+)'")
+        except re.error as error:
+            raise ValueError(f"not a regular expression: {error}") from None
+        return score
+
+    @model_validator(mode="after")
+    def _is_one_shape(self) -> Self:
+        if (self.command is None) != (self.score is None):
+            raise ValueError("command and score go together: what to run, and how to read its output")
+        if self.command and self.items and (not self.items.seeds or self.items.batch):
+            raise ValueError("a command takes only items.seeds; to score rows, write an evaluator.py")
+        return self
+
+
+def read_spec(content: bytes) -> TaskSpec:
+    try:
+        return TaskSpec.parse(read_settings("task.yaml", content), "task.yaml")
+    except CollegiumError as error:
+        raise TaskError(str(error)) from None
