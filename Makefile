@@ -28,3 +28,5 @@ lint: install
 
 test-packaging: install
 	$(BIN)/pytest tests/packaging
+
+include kubernetes.mk

@@ -1,0 +1,664 @@
+# Generated from collegium/api by `make crds`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: campaigns.collegium.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: collegium.dev
+  scope: Namespaced
+  names:
+    kind: Campaign
+    singular: campaign
+    plural: campaigns
+    categories:
+    - collegium
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Baseline
+      type: number
+      jsonPath: .status.baseline.score
+    - name: Best
+      type: number
+      jsonPath: .status.best.score
+    - name: Verdict
+      type: string
+      jsonPath: .status.finding.verdict
+    - name: USD
+      type: string
+      jsonPath: .status.spent.usd
+    - name: Experiments
+      type: integer
+      jsonPath: .status.spent.experiments
+    - name: Stalled
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Stalled")].status
+    - name: Sealed
+      type: number
+      jsonPath: .status.finding.score
+      priority: 1
+    - name: GPU-Hours
+      type: string
+      jsonPath: .status.spent.gpuHours
+      priority: 1
+    - name: Papers
+      type: integer
+      jsonPath: .status.papers
+      priority: 1
+    - name: Why
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Stalled")].message
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: Labs search for a better solution to one task, within a budget; sealed evidence then judges
+          it.
+        type: object
+        required:
+        - spec
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            type: object
+            required:
+            - goal
+            - labs
+            - task
+            properties:
+              goal:
+                description: What the agents should achieve, in words.
+                type: string
+                minLength: 1
+                maxLength: 16384
+              labs:
+                description: The ResearchLabs that work on it.
+                type: array
+                minItems: 1
+                maxItems: 16
+                items:
+                  type: object
+                  required:
+                  - name
+                  properties:
+                    name:
+                      description: The object's name, in this namespace.
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      maxLength: 253
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
+              task:
+                description: The problem, its baseline and its evaluator.
+                type: object
+                properties:
+                  builtin:
+                    description: The name of a task that comes with Collegium.
+                    type: string
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    maxLength: 253
+                  configMapRef:
+                    description: A ConfigMap whose keys are the task's files.
+                    type: object
+                    required:
+                    - name
+                    properties:
+                      name:
+                        description: The object's name, in this namespace.
+                        type: string
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        maxLength: 253
+                  digest:
+                    description: What `collegium task push` printed.
+                    type: string
+                    pattern: ^sha256:[0-9a-f]{64}$
+                    maxLength: 71
+                  overrides:
+                    description: Replaces the task's own items and timeout.
+                    type: object
+                    properties:
+                      items:
+                        description: Replaces settings of the task's items.
+                        type: object
+                        properties:
+                          sealed:
+                            description: The share of the items that is sealed, such as "0.5". With 0 there is no
+                              sealed evidence.
+                            pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                            x-kubernetes-int-or-string: true
+                            minimum: 0
+                            maxLength: 40
+                          limit:
+                            description: Uses only this many items, chosen by content hash.
+                            type: integer
+                            minimum: 1
+                          seeds:
+                            description: How many seeds a run has, for a task that has seeds.
+                            type: integer
+                            minimum: 2
+                            maximum: 10000
+                          concurrency:
+                            description: How many items are evaluated at once.
+                            type: integer
+                            minimum: 1
+                            maximum: 64
+                      timeout:
+                        description: The limit on one whole run.
+                        type: string
+                        pattern: ^([0-9]{1,6}(\.[0-9]{1,6})?(ms|s|m|h|d)){1,5}$
+                        maxLength: 80
+                        x-kubernetes-validations:
+                        - rule: self.matches('[1-9]')
+                          message: a duration must be longer than zero
+                x-kubernetes-validations:
+                - rule: '[has(self.builtin), has(self.configMapRef), has(self.digest)].exists_one(given, given)'
+                  message: give exactly one of builtin, configMapRef and digest
+              subjectModel:
+                description: The model that candidates may call, as provider/name, if the task needs one.
+                type: string
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
+                maxLength: 253
+              strategy:
+                description: 'How agents share. Greedy: all build on the best so far. Isolated: each sees only its
+                  own work.'
+                type: string
+                enum:
+                - Greedy
+                - Isolated
+                default: Greedy
+              budget:
+                description: Hard limits. The search ends with the first that is reached.
+                type: object
+                properties:
+                  usd:
+                    description: 'The most to pay providers, in US dollars. Quote a decimal: "0.05".'
+                    pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 40
+                    maximum: 1000000000
+                  experiments:
+                    description: The most runs of agents' candidates. The baseline, duplicates and confirmation
+                      are not counted.
+                    type: integer
+                    minimum: 1
+                    maximum: 1000000000
+                  papers:
+                    description: The most papers by agents.
+                    type: integer
+                    minimum: 1
+                    maximum: 1000000000
+                  duration:
+                    description: The longest running time. Time spent pending or suspended is not counted.
+                    type: string
+                    pattern: ^([0-9]{1,6}(\.[0-9]{1,6})?(ms|s|m|h|d)){1,5}$
+                    maxLength: 80
+                    default: 24h
+                    x-kubernetes-validations:
+                    - rule: self.matches('[1-9]')
+                      message: a duration must be longer than zero
+                  gpuHours:
+                    description: The most GPU time, summed over all runs.
+                    pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 40
+                default: {}
+              confirmation:
+                description: The test on sealed evidence that ends the campaign.
+                type: object
+                properties:
+                  finalists:
+                    description: How many of the best candidates are tried on sealed evidence.
+                    type: integer
+                    minimum: 1
+                    maximum: 20
+                    default: 3
+                  alpha:
+                    description: The accepted chance of confirming a gain that is not there, from "0.0001" to "0.5".
+                    pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 40
+                    default: '0.05'
+                    x-kubernetes-validations:
+                    - rule: type(self) == string && isQuantity(self) && quantity(self).compareTo(quantity('0.0001'))
+                        >= 0 && quantity(self).compareTo(quantity('0.5')) <= 0
+                      message: must be from "0.0001" to "0.5"
+                  repeats:
+                    description: Fresh runs of each finalist and the baseline, for a task with neither items nor
+                      seeds.
+                    type: integer
+                    minimum: 5
+                    maximum: 100
+                    default: 5
+                default: {}
+              sandbox:
+                description: Where candidates run.
+                type: object
+                properties:
+                  parallelism:
+                    description: How many candidates may run at once, each in a sandbox of its own.
+                    type: integer
+                    minimum: 1
+                    maximum: 256
+                    default: 1
+                  resources:
+                    description: What each candidate gets. GPUs go to the cell alone.
+                    type: object
+                    properties:
+                      requests:
+                        description: What the container is sure to get, as in a pod.
+                        type: object
+                        additionalProperties:
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]+)?$
+                          x-kubernetes-int-or-string: true
+                          minimum: 0
+                          maxLength: 40
+                      limits:
+                        description: The most that the container may use, as in a pod. GPUs go here.
+                        type: object
+                        additionalProperties:
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]+)?$
+                          x-kubernetes-int-or-string: true
+                          minimum: 0
+                          maxLength: 40
+                  image:
+                    description: Any image with Python 3.9 or later. The default is Collegium's own.
+                    type: string
+                    minLength: 1
+                    maxLength: 512
+                  env:
+                    description: Environment variables for candidates.
+                    type: array
+                    maxItems: 64
+                    items:
+                      type: object
+                      required:
+                      - name
+                      - value
+                      properties:
+                        name:
+                          description: The variable's name.
+                          type: string
+                          pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                          maxLength: 253
+                        value:
+                          description: Its value. Candidates can read it, so it is no place for a secret.
+                          type: string
+                          maxLength: 4096
+                  runtimeClassName:
+                    description: The pods' RuntimeClass.
+                    type: string
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    maxLength: 253
+                  nodeSelector:
+                    description: The pods' node selector.
+                    type: object
+                    additionalProperties:
+                      type: string
+                  tolerations:
+                    description: The pods' tolerations.
+                    type: array
+                    maxItems: 32
+                    items:
+                      type: object
+                      properties:
+                        key:
+                          description: The taint's key.
+                          type: string
+                        operator:
+                          description: How the taint's value is matched.
+                          type: string
+                          enum:
+                          - Exists
+                          - Equal
+                        value:
+                          description: The taint's value.
+                          type: string
+                        effect:
+                          description: The taint's effect.
+                          type: string
+                          enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                        tolerationSeconds:
+                          description: How long a NoExecute taint is tolerated.
+                          type: integer
+                  imagePullSecrets:
+                    description: Secrets for pulling the image.
+                    type: array
+                    maxItems: 8
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          description: The object's name, in this namespace.
+                          type: string
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          maxLength: 253
+                  queueName:
+                    description: The Kueue LocalQueue that admits the sandboxes.
+                    type: string
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    maxLength: 253
+                  network:
+                    description: Loopback lets a candidate's processes talk over TCP, as in torchrun. Each run then
+                      has its own pod.
+                    type: string
+                    enum:
+                    - None
+                    - Loopback
+                    default: None
+                  data:
+                    description: Volumes with data too large for the task, mounted read-only.
+                    type: object
+                    properties:
+                      public:
+                        description: A PersistentVolumeClaim that candidates and the evaluator read at $DATA.
+                        type: string
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        maxLength: 253
+                      private:
+                        description: A PersistentVolumeClaim that only the evaluator reads, at $PRIVATE_DATA.
+                        type: string
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        maxLength: 253
+                default: {}
+                x-kubernetes-validations:
+                - rule: 'has(self.resources) ? has(oldSelf.resources) && self.resources == oldSelf.resources : !has(oldSelf.resources)'
+                  message: is fixed once a campaign is made; make a new campaign to change it
+                  fieldPath: .resources
+                - rule: 'has(self.image) ? has(oldSelf.image) && self.image == oldSelf.image : !has(oldSelf.image)'
+                  message: is fixed once a campaign is made; make a new campaign to change it
+                  fieldPath: .image
+                - rule: 'has(self.env) ? has(oldSelf.env) && self.env == oldSelf.env : !has(oldSelf.env)'
+                  message: is fixed once a campaign is made; make a new campaign to change it
+                  fieldPath: .env
+                - rule: 'has(self.network) ? has(oldSelf.network) && self.network == oldSelf.network : !has(oldSelf.network)'
+                  message: is fixed once a campaign is made; make a new campaign to change it
+                  fieldPath: .network
+                - rule: 'has(self.data) ? has(oldSelf.data) && self.data == oldSelf.data : !has(oldSelf.data)'
+                  message: is fixed once a campaign is made; make a new campaign to change it
+                  fieldPath: .data
+              suspend:
+                description: Stops the campaign's pods and its clock, until it is false again.
+                type: boolean
+                default: false
+              library:
+                description: The set of papers that this campaign reads and adds to, within its namespace.
+                type: string
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                maxLength: 253
+                default: default
+              seed:
+                description: Seeds the agents' random choices.
+                type: integer
+                minimum: 0
+                maximum: 2147483648
+                exclusiveMaximum: true
+                default: 0
+            x-kubernetes-validations:
+            - rule: 'has(self.task) ? has(oldSelf.task) && self.task == oldSelf.task : !has(oldSelf.task)'
+              message: is fixed once a campaign is made; make a new campaign to change it
+              fieldPath: .task
+            - rule: 'has(self.subjectModel) ? has(oldSelf.subjectModel) && self.subjectModel == oldSelf.subjectModel
+                : !has(oldSelf.subjectModel)'
+              message: is fixed once a campaign is made; make a new campaign to change it
+              fieldPath: .subjectModel
+            - rule: 'has(self.strategy) ? has(oldSelf.strategy) && self.strategy == oldSelf.strategy : !has(oldSelf.strategy)'
+              message: is fixed once a campaign is made; make a new campaign to change it
+              fieldPath: .strategy
+            - rule: 'has(self.confirmation) ? has(oldSelf.confirmation) && self.confirmation == oldSelf.confirmation
+                : !has(oldSelf.confirmation)'
+              message: is fixed once a campaign is made; make a new campaign to change it
+              fieldPath: .confirmation
+            - rule: 'has(self.library) ? has(oldSelf.library) && self.library == oldSelf.library : !has(oldSelf.library)'
+              message: is fixed once a campaign is made; make a new campaign to change it
+              fieldPath: .library
+            - rule: 'has(self.seed) ? has(oldSelf.seed) && self.seed == oldSelf.seed : !has(oldSelf.seed)'
+              message: is fixed once a campaign is made; make a new campaign to change it
+              fieldPath: .seed
+            description: On what the labs work, how they share, and for how much.
+          status:
+            type: object
+            properties:
+              phase:
+                description: For display. Programs should read the conditions.
+                type: string
+                enum:
+                - Pending
+                - Baselining
+                - Running
+                - Suspended
+                - Confirming
+                - Completed
+                - Failed
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                type: integer
+              conditions:
+                description: Complete (whatever the verdict), Failed, Suspended, Stalled, Reconciling and Ready.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  properties:
+                    type:
+                      description: Complete, Failed, Suspended, Stalled, Reconciling or Ready.
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      type: string
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    message:
+                      description: Why, and what to do about it.
+                      type: string
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                      format: date-time
+                    observedGeneration:
+                      description: The generation of the spec that this describes.
+                      type: integer
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+              baseline:
+                description: The task's own solution.
+                type: object
+                required:
+                - score
+                properties:
+                  score:
+                    description: The score on the development items.
+                    type: number
+                  commit:
+                    description: The contribution that holds the code.
+                    type: string
+                  agent:
+                    description: Who wrote it.
+                    type: string
+              forecast:
+                description: What to expect, worked out from the baseline's run.
+                type: object
+                required:
+                - experiments
+                properties:
+                  experiments:
+                    description: How many runs the budget should buy, if they cost what the baseline did.
+                    type: integer
+                  detectable:
+                    description: About the smallest true gain that the sealed evidence would show four times in
+                      five.
+                    type: number
+              best:
+                description: The best candidate so far. Its score is optimistic, because it was chosen by it.
+                type: object
+                required:
+                - score
+                properties:
+                  score:
+                    description: The score on the development items.
+                    type: number
+                  commit:
+                    description: The contribution that holds the code.
+                    type: string
+                  agent:
+                    description: Who wrote it.
+                    type: string
+              finding:
+                description: What the sealed evidence showed.
+                type: object
+                required:
+                - verdict
+                properties:
+                  verdict:
+                    description: Confirmed, Reproduced, NotConfirmed, NoCandidate or Inconclusive.
+                    type: string
+                    enum:
+                    - Confirmed
+                    - Reproduced
+                    - NotConfirmed
+                    - NoCandidate
+                    - Inconclusive
+                  message:
+                    description: The verdict in plain words.
+                    type: string
+                  commit:
+                    description: The finalist that the figures describe.
+                    type: string
+                  score:
+                    description: Its score on the sealed evidence.
+                    type: number
+                  baseline:
+                    description: The baseline's score on the same evidence.
+                    type: number
+                  method:
+                    description: The statistical test.
+                    type: string
+                    enum:
+                    - McNemar
+                    - PairedT
+                    - PairedBootstrap
+                    - Permutation
+                  interval:
+                    description: The gain's confidence interval, widened for the number of finalists. Above zero
+                      is better.
+                    type: object
+                    required:
+                    - low
+                    - high
+                    properties:
+                      low:
+                        description: The lower end.
+                        type: number
+                      high:
+                        description: The upper end.
+                        type: number
+                  pValue:
+                    description: Two-sided, after Holm's correction over the finalists.
+                    type: number
+                  detectable:
+                    description: The smallest true gain that this evidence would show four times in five.
+                    type: number
+                  sealedUses:
+                    description: How many findings of this library have used these sealed items, this one included.
+                    type: integer
+              spent:
+                description: What has been charged to the budget.
+                type: object
+                properties:
+                  usd:
+                    description: Paid to providers, in US dollars.
+                    pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 40
+                  estimatedUsd:
+                    description: The part of usd that no provider reported, counted at the most that it could have
+                      cost.
+                    pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 40
+                  unpricedCalls:
+                    description: Calls to models with no known price, which usd leaves out.
+                    type: integer
+                  experiments:
+                    description: Runs charged to the budget.
+                    type: integer
+                  gpuHours:
+                    description: GPU time, summed over all runs.
+                    pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 40
+              papers:
+                description: Papers by agents. The platform's report is not counted.
+                type: integer
+              agents:
+                description: A line for each of the first 64 agents.
+                type: array
+                maxItems: 64
+                items:
+                  type: object
+                  required:
+                  - name
+                  properties:
+                    name:
+                      description: The lab's name and the replica's number.
+                      type: string
+                    state:
+                      description: Waiting, Running, Finished or Failed.
+                      type: string
+                      enum:
+                      - Waiting
+                      - Running
+                      - Finished
+                      - Failed
+                    stage:
+                      description: The stage of its workflow that it is in.
+                      type: string
+                    experiments:
+                      description: The runs that it was charged.
+                      type: integer
+                    reason:
+                      description: Why it waits or failed, in one word.
+                      type: string
+                    message:
+                      description: Why, and what to do about it.
+                      type: string
+            description: Where the campaign stands. Its history is in the archive.
+            default:
+              observedGeneration: -1

@@ -1,0 +1,127 @@
+# Generated from collegium/api by `make crds`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: researchlabs.collegium.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: collegium.dev
+  scope: Namespaced
+  names:
+    kind: ResearchLab
+    singular: researchlab
+    plural: researchlabs
+    categories:
+    - collegium
+    shortNames:
+    - lab
+    - labs
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+      scale:
+        specReplicasPath: .spec.replicas
+        statusReplicasPath: .status.replicas
+    additionalPrinterColumns:
+    - name: Workflow
+      type: string
+      jsonPath: .spec.workflow
+    - name: Model
+      type: string
+      jsonPath: .spec.model
+    - name: Replicas
+      type: integer
+      jsonPath: .spec.replicas
+    - name: Campaigns
+      type: integer
+      jsonPath: .status.campaigns
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: A group of like agents. Campaigns name the labs that work on them.
+        type: object
+        required:
+        - spec
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            type: object
+            properties:
+              workflow:
+                description: What each agent does. Iterate has a model edit the code; Mutate perturbs its numbers,
+                  with no model.
+                type: string
+                enum:
+                - Iterate
+                - Mutate
+                default: Iterate
+              model:
+                description: The agents' model, as provider/name. Mutate needs none.
+                type: string
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
+                maxLength: 253
+              replicas:
+                description: How many agents this lab gives each campaign that names it.
+                type: integer
+                minimum: 0
+                maximum: 64
+                default: 1
+              instructions:
+                description: Added to every prompt of this lab's agents.
+                type: string
+                maxLength: 16384
+              agent:
+                description: The agents' containers.
+                type: object
+                properties:
+                  resources:
+                    description: The CPU and memory of each agent's container.
+                    type: object
+                    properties:
+                      requests:
+                        description: What the container is sure to get, as in a pod.
+                        type: object
+                        additionalProperties:
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]+)?$
+                          x-kubernetes-int-or-string: true
+                          minimum: 0
+                          maxLength: 40
+                      limits:
+                        description: The most that the container may use, as in a pod. GPUs go here.
+                        type: object
+                        additionalProperties:
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]+)?$
+                          x-kubernetes-int-or-string: true
+                          minimum: 0
+                          maxLength: 40
+            x-kubernetes-validations:
+            - rule: self.workflow == 'Mutate' || has(self.model)
+              message: this workflow needs a model, such as openai/gpt-4o-mini
+              fieldPath: .model
+            description: Who works, and how.
+          status:
+            type: object
+            properties:
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                type: integer
+              replicas:
+                description: How many agents the lab gives each campaign.
+                type: integer
+              campaigns:
+                description: How many unfinished campaigns name this lab.
+                type: integer
+            description: What the lab is doing.
+            default:
+              observedGeneration: -1

@@ -1,0 +1,26 @@
+IMAGE ?= localhost/collegium:dev
+KIND_CLUSTER ?= collegium
+
+.PHONY: crds image kind-up kind-down test-e2e
+
+# Helm never upgrades a chart's crds/ folder, so the chart renders its own copies as templates.
+crds: install
+	$(BIN)/python -m collegium_operator.crds crds charts/collegium/files
+
+image:
+	docker build --build-arg TORCH_INDEX=$(TORCH_INDEX) --tag $(IMAGE) .
+
+# The restart makes a second `make kind-up` run the new image, whose tag is the old one's.
+kind-up: image
+	kind get clusters | grep -qx $(KIND_CLUSTER) || kind create cluster --name $(KIND_CLUSTER) --config kind-config.yaml
+	kind load docker-image --name $(KIND_CLUSTER) $(IMAGE)
+	helm upgrade --install collegium charts/collegium --kube-context kind-$(KIND_CLUSTER) \
+	  --namespace collegium-system --create-namespace --reset-then-reuse-values --set image.name=$(IMAGE)
+	kubectl --context kind-$(KIND_CLUSTER) --namespace collegium-system rollout restart deployment
+	kubectl --context kind-$(KIND_CLUSTER) --namespace collegium-system rollout status deployment --timeout 5m
+
+kind-down:
+	kind delete cluster --name $(KIND_CLUSTER)
+
+test-e2e: install
+	COLLEGIUM_E2E_IMAGE=$(IMAGE) $(BIN)/pytest tests/e2e --timeout 900 --durations 10

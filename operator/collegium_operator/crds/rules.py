@@ -1,0 +1,60 @@
+"""CEL rules: what the models' validators check, said again so that `kubectl apply` refuses it."""
+
+from collections.abc import Collection
+
+from collegium.api.campaign import EDITABLE, EDITABLE_IN_SANDBOX
+from collegium.api.scalars import DURATION_PATTERN
+from collegium_operator.crds.schema import Schema
+
+
+def constrain_campaign(spec: Schema) -> None:
+    fields = spec["properties"]
+    _fix_all_but(spec, (*EDITABLE, "sandbox"))
+    _fix_all_but(fields["sandbox"], EDITABLE_IN_SANDBOX)
+    _refuse_empty_durations(spec)
+    fields["labs"] |= {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
+    _add(
+        fields["task"],
+        "[has(self.builtin), has(self.configMapRef), has(self.digest)].exists_one(given, given)",
+        "give exactly one of builtin, configMapRef and digest",
+    )
+    _add(
+        fields["confirmation"]["properties"]["alpha"],
+        "type(self) == string && isQuantity(self)"
+        " && quantity(self).compareTo(quantity('0.0001')) >= 0"
+        " && quantity(self).compareTo(quantity('0.5')) <= 0",
+        'must be from "0.0001" to "0.5"',
+    )
+
+
+def constrain_lab(spec: Schema) -> None:
+    _add(
+        spec,
+        "self.workflow == 'Mutate' || has(self.model)",
+        "this workflow needs a model, such as openai/gpt-4o-mini",
+        fieldPath=".model",
+    )
+
+
+def _add(schema: Schema, rule: str, message: str, **options: str) -> None:
+    schema.setdefault("x-kubernetes-validations", []).append({"rule": rule, "message": message, **options})
+
+
+def _fix_all_but(schema: Schema, editable: Collection[str]) -> None:
+    # The rule sits on the parent, because a field's own rule does not run when it is added or removed.
+    for name in schema["properties"]:
+        if name not in editable:
+            _add(
+                schema,
+                f"has(self.{name}) ? has(oldSelf.{name}) && self.{name} == oldSelf.{name}"
+                f" : !has(oldSelf.{name})",
+                "is fixed once a campaign is made; make a new campaign to change it",
+                fieldPath=f".{name}",
+            )
+
+
+def _refuse_empty_durations(schema: Schema) -> None:
+    if schema.get("pattern") == DURATION_PATTERN:
+        _add(schema, "self.matches('[1-9]')", "a duration must be longer than zero")
+    for field in schema.get("properties", {}).values():
+        _refuse_empty_durations(field)
