@@ -16,9 +16,10 @@ RUN pip install --no-cache-dir ${TORCH_INDEX:+--extra-index-url "$TORCH_INDEX"} 
 COPY --from=requirements /requirements.txt /opt/collegium/requirements.txt
 RUN pip install --no-cache-dir --requirement /opt/collegium/requirements.txt
 
-ENV HF_HOME=/opt/huggingface
+# Apart from HF_HOME, which the archive points at its volume to download data sets.
+ENV SENTENCE_TRANSFORMERS_HOME=/opt/models
 RUN python -c "from sentence_transformers import SentenceTransformer as S; S('sentence-transformers/all-MiniLM-L6-v2')" \
-    && chmod -R a+rX "$HF_HOME"
+    && chmod -R a+rX "$SENTENCE_TRANSFORMERS_HOME"
 
 RUN --mount=from=wheel,source=/wheels,target=/wheels \
     pip install --no-cache-dir --no-deps /wheels/*.whl \

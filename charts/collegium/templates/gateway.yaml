@@ -1,0 +1,49 @@
+{{- $part := list $ "gateway" -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "collegium.metadata" $part | nindent 2 }}
+spec:
+  replicas: {{ .Values.gateway.replicas }}
+  selector:
+    matchLabels:
+      {{- include "collegium.selector" $part | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "collegium.labels" $part | nindent 8 }}
+      annotations:
+        collegium.dev/providers: {{ include "collegium.providers" . | sha256sum | quote }}
+    spec:
+      {{- include "collegium.pod" $part | nindent 6 }}
+      automountServiceAccountToken: false
+      # A call that is cut off counts at the most that it could have cost.
+      terminationGracePeriodSeconds: 120
+      containers:
+        - {{- include "collegium.container" $part | nindent 10 }}
+          command: [python, -m, collegium_gateway]
+          args: [--host=0.0.0.0, --port=8080, --providers=/etc/collegium/providers.json]
+          env:
+            {{- include "collegium.signingKey" . | nindent 12 }}
+            - name: COLLEGIUM_ARCHIVE_URL
+              value: http://{{ include "collegium.name" (list $ "archive") }}.{{ .Release.Namespace }}.svc:8080
+            {{- range $name, $provider := .Values.providers }}
+            {{- with $provider.keySecret }}
+            - name: {{ include "collegium.keyVariable" $name }}
+              valueFrom:
+                secretKeyRef: {{ toJson . }}
+            {{- end }}
+            {{- end }}
+            {{- with .Values.gateway.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - {name: http, containerPort: 8080}
+          {{- include "collegium.probes" "http" | nindent 10 }}
+          volumeMounts:
+            - {name: settings, mountPath: /etc/collegium, readOnly: true}
+      volumes:
+        - name: settings
+          configMap: {name: {{ include "collegium.name" (list $ "settings") }}}
+---
+{{ include "collegium.service" $part }}

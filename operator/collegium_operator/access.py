@@ -1,0 +1,64 @@
+"""The installation's signing key, and the Secret that lets a namespace's people into the archive."""
+
+import secrets
+from base64 import b64decode, b64encode
+from typing import Self
+
+from collegium.api.base import CollegiumError, Model
+from collegium.tokens import Claims, sign
+from collegium_operator import naming
+from collegium_operator.api_server import SECRETS, ApiServer, Object
+from collegium_operator.settings import Settings
+
+ACCESS_SECRET = "collegium-access"
+_MIN_KEY_LENGTH = 32
+
+
+class Access(Model):
+    """What `collegium-access` holds: an owner's token, and the archive's Service."""
+
+    token: str
+    namespace: str
+    service: str
+    port: str
+
+    @classmethod
+    def read(cls, secret: Object) -> Self:
+        return cls.model_validate({key: b64decode(value).decode() for key, value in secret["data"].items()})
+
+
+def signing_key(api: ApiServer, settings: Settings) -> str:
+    """Made here, because a chart cannot keep a random value stable under `helm template`."""
+    namespace, name = settings.namespace, settings.signing_key_secret
+    if api.get(SECRETS, namespace, name) is None:
+        api.create(SECRETS, _secret(namespace, name, {"key": secrets.token_urlsafe(48)}))
+    stored = api.get(SECRETS, namespace, name) or {}
+    key = b64decode(stored.get("data", {}).get("key", "")).decode()
+    if len(key) < _MIN_KEY_LENGTH:
+        raise CollegiumError(
+            f"The Secret {namespace}/{name} needs a `key` of {_MIN_KEY_LENGTH} characters or more. "
+            "Give it one, or delete it to have one made."
+        )
+    return key
+
+
+def grant_access(api: ApiServer, namespace: str, settings: Settings, key: str) -> None:
+    access = Access(
+        token=sign(Claims(role="owner", namespace=namespace), key),
+        namespace=settings.namespace,
+        service=settings.archive.name,
+        port=str(settings.archive.port),
+    )
+    wanted = _secret(namespace, ACCESS_SECRET, access.to_json())
+    stored = api.get(SECRETS, namespace, ACCESS_SECRET)
+    if stored is None or stored.get("data") != wanted["data"]:
+        api.apply(SECRETS, wanted)
+
+
+def _secret(namespace: str, name: str, values: dict[str, str]) -> Object:
+    return {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": name, "namespace": namespace, "labels": naming.MANAGED},
+        "data": {key: b64encode(value.encode()).decode() for key, value in values.items()},
+    }

@@ -1,0 +1,1 @@
+"""The objects that a campaign owns, each made by a plain function."""

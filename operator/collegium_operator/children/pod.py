@@ -1,0 +1,74 @@
+"""What the pods of agents and sandboxes have in common."""
+
+from collections.abc import Mapping
+
+from collegium.api.campaign import Campaign
+from collegium.api.kubernetes import Resources
+from collegium_operator.api_server import Object
+from collegium_operator.settings import Settings
+
+USER = 65532
+
+
+def hardened_pod(settings: Settings) -> Object:
+    """Meets the `restricted` Pod Security Standard, and has no way in to the Kubernetes API."""
+    workloads = settings.workloads
+    return {
+        "restartPolicy": "Never",
+        "terminationGracePeriodSeconds": 5,
+        "automountServiceAccountToken": False,
+        "enableServiceLinks": False,
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": USER,
+            "runAsGroup": USER,
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "imagePullSecrets": [secret.to_json() for secret in workloads.image_pull_secrets],
+        "nodeSelector": dict(workloads.node_selector),
+        "tolerations": [toleration.to_json() for toleration in workloads.tolerations],
+    }
+
+
+def hardened_container(
+    name: str, command: list[str], resources: Resources, settings: Settings, image: str | None = None
+) -> Object:
+    return {
+        "name": name,
+        **({"image": image} if image else {"image": settings.image, "imagePullPolicy": settings.pull_policy}),
+        "command": command,
+        "resources": resources.to_json(),
+        # This puts the end of a crashed container's log into the pod's status, and so into the campaign's.
+        "terminationMessagePolicy": "FallbackToLogsOnError",
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "readOnlyRootFilesystem": True,
+            "capabilities": {"drop": ["ALL"]},
+        },
+    }
+
+
+def environment(variables: Mapping[str, str]) -> list[Object]:
+    # An image need not have an account for our user, and libraries look for a name and a home.
+    defaults = {"HOME": "/tmp", "USER": "collegium", "PYTHONUNBUFFERED": "1"}
+    # Kubernetes expands $(NAME) in a value, and reads $$ as $.
+    return [
+        {"name": name, "value": value.replace("$", "$$")} for name, value in {**defaults, **variables}.items()
+    ]
+
+
+def platform_environment(
+    campaign: Campaign, token_secret: str, settings: Settings, more: Mapping[str, str]
+) -> list[Object]:
+    """For a container that talks to the archive and the gateway."""
+    addresses = {
+        "COLLEGIUM_ARCHIVE_URL": settings.url(settings.archive),
+        "COLLEGIUM_GATEWAY_URL": settings.url(settings.gateway),
+        "COLLEGIUM_CAMPAIGN": campaign.metadata.uid,
+    }
+    token = {"name": "COLLEGIUM_TOKEN", "valueFrom": {"secretKeyRef": {"name": token_secret, "key": "token"}}}
+    return [*environment({**addresses, **more}), token]
+
+
+def mount(volume: str, path: str, *, read_only: bool = False) -> Object:
+    return {"name": volume, "mountPath": path, "readOnly": read_only}

@@ -1,0 +1,59 @@
+"""Follows the archive's change feed, to learn which campaigns need a reconcile."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from collegium.api.base import CollegiumError
+from collegium.api.status import FINISHED
+from collegium.client import LONG_POLL, Archive
+from collegium_operator import metrics
+
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 2
+
+
+class Feed:
+    def __init__(self, archive: Archive, changed: Callable[[str, str], None]) -> None:
+        """`changed` is called with a campaign's namespace and name."""
+        self._archive, self._changed = archive, changed
+        self._lock = threading.Lock()
+        self._unfinished: dict[str, tuple[str, str]] = {}
+        self._cursor: str | None = None
+        self._lost_at: float | None = None
+
+    def unfinished(self, namespace: str, name: str) -> set[str]:
+        """The UIDs that the archive takes to be at work under this name."""
+        with self._lock:
+            return {uid for uid, place in self._unfinished.items() if place == (namespace, name)}
+
+    def seconds_lost(self) -> float:
+        """For how long the archive has not answered."""
+        lost_at = self._lost_at
+        return 0 if lost_at is None else time.monotonic() - lost_at
+
+    def follow(self) -> None:
+        while True:
+            try:
+                self._read()
+            except CollegiumError as error:
+                if self._lost_at is None:
+                    log.warning("Waiting for the archive: %s", error)
+                    self._lost_at = time.monotonic()
+                self._cursor = None
+                metrics.ARCHIVE_REACHABLE.set(0)
+                time.sleep(_RETRY_SECONDS)
+
+    def _read(self) -> None:
+        changes = self._archive.changes(self._cursor, LONG_POLL if self._cursor else 0)
+        self._cursor, self._lost_at = changes.cursor, None
+        metrics.ARCHIVE_REACHABLE.set(1)
+        for progress in changes.campaigns:
+            with self._lock:
+                if progress.phase not in FINISHED:
+                    self._unfinished[progress.uid] = (progress.namespace, progress.name)
+                elif self._unfinished.pop(progress.uid, None) is None:
+                    continue
+            self._changed(progress.namespace, progress.name)

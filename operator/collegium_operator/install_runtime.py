@@ -1,0 +1,15 @@
+"""A sandbox's init container: copies the referee and the cell to where any image's Python finds them."""
+
+import shutil
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+
+def install(folder: Path) -> None:
+    for package in ("collegium_referee", "collegium_cell"):
+        shutil.copytree(str(files(package)), folder / package, dirs_exist_ok=True)
+
+
+if __name__ == "__main__":
+    install(Path(sys.argv[1]))

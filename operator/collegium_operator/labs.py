@@ -1,0 +1,46 @@
+"""Reconciles a namespace's labs: their status, and the access that comes with having one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from collegium.api.lab import LabStatus
+from collegium.api.status import FINISHED
+from collegium_operator.access import grant_access
+from collegium_operator.api_server import CAMPAIGNS, LABS, ApiServer, Object
+from collegium_operator.settings import Settings
+
+# Secrets are not watched, so this is how soon a deleted `collegium-access` comes back.
+RESYNC_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class LabReconciler:
+    api: ApiServer
+    settings: Settings
+    signing_key: str
+    wake_campaign: Callable[[str, str], None]
+
+    def reconcile(self, namespace: str) -> float | None:
+        """Returns the seconds after which to look again even if nothing is heard."""
+        labs = self.api.list(LABS, namespace)
+        campaigns = [one for one in self.api.list(CAMPAIGNS, namespace) if not is_finished(one)]
+        for campaign in campaigns:
+            self.wake_campaign(namespace, campaign["metadata"]["name"])
+        if not labs:
+            return None
+        written = [self._write_status(lab, campaigns) for lab in labs]
+        grant_access(self.api, namespace, self.settings, self.signing_key)
+        return RESYNC_SECONDS if all(written) else 0
+
+    def _write_status(self, lab: Object, campaigns: list[Object]) -> bool:
+        reference = {"name": lab["metadata"]["name"]}
+        status = LabStatus(
+            observed_generation=lab["metadata"]["generation"],
+            replicas=lab["spec"]["replicas"],
+            campaigns=sum(reference in campaign["spec"]["labs"] for campaign in campaigns),
+        ).to_json()
+        return status == lab.get("status") or self.api.write_status(LABS, lab, status)
+
+
+def is_finished(campaign: Object) -> bool:
+    return campaign.get("status", {}).get("phase") in FINISHED
