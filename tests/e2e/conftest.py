@@ -1,0 +1,79 @@
+"""These tests install the chart into the kubeconfig's current cluster. Use one that is yours to spoil."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from secrets import token_hex
+
+import pytest
+
+from tests.e2e.commands import CommandFailed
+from tests.e2e.installation import PROVIDER_PORT, Installation, provider_host
+from tests.e2e.tenant import Tenant
+
+
+@pytest.fixture(scope="session")
+def installation() -> Installation:
+    installation = Installation()
+    installation.install()
+    return installation
+
+
+@pytest.fixture
+def tenant(installation) -> Iterator[Tenant]:
+    with _new_tenant() as tenant:
+        yield tenant
+
+
+@pytest.fixture
+def other_tenant(installation) -> Iterator[Tenant]:
+    with _new_tenant() as tenant:
+        yield tenant
+
+
+@pytest.fixture(scope="module")
+def module_tenant(installation) -> Iterator[Tenant]:
+    with _new_tenant() as tenant:
+        yield tenant
+
+
+@pytest.fixture
+def provider(installation):
+    """Makes the ScriptedProvider that the gateway knows as `scripted`."""
+    from tests.support.provider import ScriptedProvider
+
+    return lambda script: ScriptedProvider(script, host=provider_host(), port=PROVIDER_PORT)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Adds to a failure what a person would look at next, before the namespace goes."""
+    report = yield
+    if report.failed:
+        for tenant in getattr(item, "funcargs", {}).values():
+            if isinstance(tenant, Tenant):
+                report.sections.append((f"namespace {tenant.namespace}", _state(tenant)))
+    return report
+
+
+@contextmanager
+def _new_tenant() -> Iterator[Tenant]:
+    tenant = Tenant(f"e2e-{token_hex(4)}")
+    tenant.create()
+    try:
+        yield tenant
+    finally:
+        tenant.kubectl("delete", "campaigns", "--all", "--wait=false")
+        tenant.kubectl("delete", "namespace", tenant.namespace, "--wait=false")
+
+
+def _state(tenant: Tenant) -> str:
+    logs = ("logs", "--all-containers", "--prefix", "--ignore-errors", "--tail=25")
+    parts = []
+    for command in (
+        ("get", "campaigns,jobs,pods", "--output=wide"),
+        ("get", "events", "--field-selector=type=Warning"),
+        (*logs, "--selector=app.kubernetes.io/managed-by"),
+    ):
+        with suppress(CommandFailed):
+            parts.append(tenant.kubectl(*command))
+    return "\n".join(parts)

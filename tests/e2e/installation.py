@@ -1,0 +1,67 @@
+"""The chart, as the end-to-end tests install it."""
+
+import json
+import os
+from typing import Any
+
+from tests.e2e.commands import ROOT, run
+from tests.e2e.tenant import IMAGE, Tenant
+
+RELEASE = "collegium"
+CHART = ROOT / "charts/collegium"
+PROVIDER_PORT = 18000
+PROVIDER_KEY = "canary-key-of-the-scripted-provider"
+MODEL = "scripted/small"
+USD_PER_MILLION = {"input": 1, "output": 2}
+USERS = "researchers"
+
+
+def provider_host() -> str:
+    """The address of this machine as pods see it. Under kind that is the gateway of its Docker network."""
+    if host := os.environ.get("COLLEGIUM_E2E_HOST"):
+        return host
+    networks = json.loads(run("docker", "network", "inspect", "kind"))[0]["IPAM"]["Config"]
+    return next(network["Gateway"] for network in networks if "." in network.get("Gateway", ""))
+
+
+class Installation(Tenant):
+    def __init__(self) -> None:
+        super().__init__("collegium-system")
+
+    def install(self, **values: Any) -> None:
+        """Installs or upgrades, with the tests' own values under these."""
+        self.create()
+        self.apply(
+            {
+                "apiVersion": "v1",
+                "kind": "Secret",
+                "metadata": {"name": "scripted"},
+                "stringData": {"key": PROVIDER_KEY},
+            }
+        )
+        scripted = {
+            "url": f"http://{provider_host()}:{PROVIDER_PORT}/v1",
+            "keySecret": {"name": "scripted", "key": "key"},
+            "models": {"small": {"prices": USD_PER_MILLION, "contextWindow": 32768, "maxOutputTokens": 1000}},
+        }
+        own = {
+            "image": {"name": IMAGE},
+            "providers": {"scripted": scripted},
+            "archive": {"users": [{"kind": "Group", "name": USERS}]},
+        }
+        self.helm("upgrade", "--install", RELEASE, str(CHART), "--values=-", stdin=json.dumps(own | values))
+        self.wait_until_ready()
+
+    def helm(self, *arguments: str, stdin: str | None = None) -> str:
+        return run("helm", "--namespace", self.namespace, *arguments, stdin=stdin)
+
+    def wait_until_ready(self) -> None:
+        self.kubectl("rollout", "status", "deployment", "--timeout=10m")
+
+    def kill(self, part: str) -> None:
+        """Removes a part's pods, with the least time to tidy up that Kubernetes allows."""
+        self.kubectl("delete", "pods", f"--selector=app.kubernetes.io/component={part}", "--grace-period=1")
+
+    def metrics(self, part: str) -> str:
+        service = f"/api/v1/namespaces/{self.namespace}/services/{RELEASE}-{part}:8080"
+        return self.kubectl("get", "--raw", f"{service}/proxy/metrics")
