@@ -53,6 +53,10 @@ class TaskFiles(Strict):
 
     files: dict[FilePath, Content]
 
+    def packed(self) -> bytes:
+        """The bytes whose SHA-256 is the task's digest."""
+        return TaskFiles(files=dict(sorted(self.files.items()))).model_dump_json().encode()
+
 
 class PushedTask(Model):
     digest: Digest
