@@ -29,11 +29,18 @@ def read_documents(path: Path) -> list[Any]:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise CollegiumError(f"{path} is larger than 2 MiB, the limit for a YAML file.")
-        return [document for document in yaml.load_all(content, _Loader) if document is not None]
     except OSError as error:
         raise CollegiumError(f"{path} cannot be read: {error.strerror}.") from None
+    return parse_documents(str(path), content)
+
+
+def parse_documents(path: str, content: bytes) -> list[Any]:
+    if len(content) > MAX_BYTES:
+        raise CollegiumError(f"{path} is larger than 2 MiB, the limit for a YAML file.")
+    try:
+        return [document for document in yaml.load_all(content, _Loader) if document is not None]
+    except (ValueError, RecursionError) as error:
+        raise CollegiumError(f"{path}: not valid YAML: {error}") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = str(error.problem).replace(

@@ -1,6 +1,7 @@
 """Reads CSV and TSV as people and spreadsheets save them. Every value stays text."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +13,8 @@ from collegium.tasks.errors import TaskError
 from collegium.tasks.limits import MAX_ITEMS, MAX_TASK_BYTES, check_item_count
 
 _SAMPLE = 100
+_TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum|mean|average", re.IGNORECASE)
+_NUMERAL = re.compile(r"[-+]?[\d.,]*\d")
 
 
 class _Record(NamedTuple):
@@ -36,12 +39,16 @@ def read_delimited(name: str, text: str, usual: str, notices: list[str]) -> list
     for line, cells in body:
         if any(cells[width:]) or any(header.cells[len(cells) :]):
             raise TaskError(
-                f"{name}, line {line}: {len(cells)} values, but the header (line {header.line}) has {width}; "
+                f"{name}, line {line}: line {header.line} names {width} columns, but this has {len(cells)}; "
                 f"put values that hold {delimiter!r} in double quotes, and remove lines that are not items"
             )
     columns = _columns(name, header, body, notices)
     if len(columns) > 2 and body and not any(body[-1].cells[1:]):
         raise TaskError(f"{name}, line {body[-1].line}: one value alone, like a footnote; remove the line")
+    notices += [
+        f"{name}, line {line}: looks like {kind}, but was read as an item; remove it if it is not one"
+        for line, kind in _suspects(body, list(columns.values()))
+    ]
     return [{column: cells[index] for column, index in columns.items()} for _, cells in body]
 
 
@@ -80,7 +87,7 @@ def _regularity(text: str, delimiter: str) -> float:
     with suppress(TaskError):
         widths.extend(len(record.cells) for record in islice(_records("", text, delimiter), _SAMPLE))
     table = Counter(width for width in widths if width > 1)
-    if not table or 2 * table.total() < len(widths) - 2:
+    if table.total() < 2 or 2 * table.total() < len(widths) - 2:
         return 0
     # Commas inside values can be as regular as the true delimiter, but are not in the header.
     return max(table.values()) + (widths[0] > 1) / 2
@@ -114,3 +121,16 @@ def _columns(name: str, header: _Record, body: list[_Record], notices: list[str]
             # Row numbers, as pandas and R write them, would make every duplicate look distinct.
             notices.append(f"{where}: the first column has no name, and was skipped as row numbers")
     return columns
+
+
+def _suspects(body: list[_Record], columns: list[int]) -> Iterator[tuple[int, str]]:
+    """Rows of units and of totals. A true item can look the same, so they are reported and kept."""
+    if len(body) < 3:
+        return
+    first, *rest = body[:_SAMPLE]
+    numeric = [index for index in columns if all(_NUMERAL.fullmatch(cells[index]) for _, cells in rest)]
+    units = [first.cells[index] for index in numeric]
+    if any(units) and not any(map(_NUMERAL.fullmatch, units)):
+        yield first.line, "a row of units"
+    if _TOTAL.fullmatch(next(filter(None, body[-1].cells))):
+        yield body[-1].line, "a row of totals"

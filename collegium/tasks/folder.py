@@ -12,6 +12,8 @@ from collegium.tasks.text import decode
 
 # Every file of a self-reported task reaches the model's provider, so `.env` stays out even if Git tracks it.
 _NEVER = frozenset({".git", ".collegium", ".env", ".DS_Store", "__pycache__", "openevolve_output"})
+# Beside task.yaml, but no part of the task: raising a budget must not change the task's digest.
+MANIFESTS = "campaign.yaml"
 _Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]
 
 
@@ -40,7 +42,9 @@ def _walk(root: Path, folder: Path, ignores: _Ignores) -> Iterator[Path]:
         lines = decode(str(gitignore), gitignore.read_bytes()).splitlines()
         ignores = (*ignores, (folder, GitIgnoreSpec.from_lines(lines)))
     for entry in folder.iterdir():
-        if entry.name in _NEVER or _is_ignored(entry, ignores) or (entry / "pyvenv.cfg").is_file():
+        if entry.name in _NEVER or entry == root / MANIFESTS or _is_ignored(entry, ignores):
+            continue
+        if (entry / "pyvenv.cfg").is_file():
             continue
         if entry.is_symlink() and not (entry.is_file() and entry.resolve().is_relative_to(root)):
             raise TaskError(

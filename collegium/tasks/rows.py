@@ -12,6 +12,7 @@ from collegium.tasks.text import decode
 
 Row = dict[str, Any]
 SUFFIXES = (".jsonl", ".json", ".csv", ".tsv")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SPACE = re.compile(r"\s*")
 
 
@@ -39,6 +40,10 @@ def _read_json(name: str, text: str) -> list[Row]:
         line += text.count("\n", end, start)
         try:
             value, end = decoder.raw_decode(text, start)
+            if _SURROGATE.search(text, start, end):
+                json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise TaskError(f"{name}, line {line}: a text holds half of a surrogate pair; mend it") from None
         except json.JSONDecodeError as error:
             within = f" (in the value that starts on line {line})" if error.lineno != line else ""
             raise TaskError(f"{name}, line {error.lineno}: not valid JSON: {error.msg}{within}") from None
@@ -71,9 +76,6 @@ def _object(pairs: list[tuple[str, Any]]) -> Row:
     if len(row) < len(pairs):
         keys = [key for key, _ in pairs]
         raise ValueError(f"{next(key for key in keys if keys.count(key) > 1)!r} is given twice; keep one")
-    for text in (part for pair in pairs for part in pair if isinstance(part, str)):
-        if not text.isascii() and re.search("[\ud800-\udfff]", text):
-            raise ValueError("a text holds half of a surrogate pair; mend or remove that escape")
     return row
 
 

@@ -1,15 +1,29 @@
-"""The tasks that come with Collegium. Each is a folder here, and a line below for its generated files."""
+"""The tasks that come with Collegium. Each is a folder here, and a line below for the rest of its files."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from collegium.tasks.builtin import data
 from collegium.tasks.errors import TaskError
 from collegium.tasks.folder import read_folder
 
+_HERE = Path(__file__).parent
+
+
+def _common(*names: str) -> dict[str, bytes]:
+    return {name: (_HERE / "common" / name).read_bytes() for name in names}
+
+
 _TASKS: dict[str, Callable[[], dict[str, bytes]]] = {
+    "breast-cancer": data.breast_cancer,
     "circle-packing": dict,
     "digits": data.digits,
+    "gpqa": partial(_common, "solution.py", "choices.py"),
+    "math500": partial(_common, "solution.py"),
+    "medqa": partial(_common, "solution.py", "choices.py"),
+    "mmlu-pro": partial(_common, "solution.py", "choices.py"),
+    "tiny-lm": data.python_reference,
 }
 
 
@@ -20,4 +34,4 @@ def builtin_names() -> list[str]:
 def builtin_files(name: str) -> dict[str, bytes]:
     if name not in _TASKS:
         raise TaskError(f"there is no built-in task {name!r}; choose among {', '.join(builtin_names())}")
-    return read_folder(Path(__file__).parent / name) | _TASKS[name]()
+    return _TASKS[name]() | read_folder(_HERE / name)

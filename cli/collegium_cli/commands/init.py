@@ -1,0 +1,96 @@
+"""`collegium init`: starts a task and its manifests."""
+
+import json
+from pathlib import Path
+from shlex import quote
+from typing import Annotated, Literal
+
+import typer
+
+_PUBLIC_SHARE = 0.5
+_CONFIG_MAP_BYTES = 1_000_000
+_TABLE = "From a table"
+_BUILTIN = "From a built-in task"
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(help="Where to write. No file is overwritten.")] = Path("task"),
+    csv: Annotated[Path | None, typer.Option(help="A CSV or TSV file.", rich_help_panel=_TABLE)] = None,
+    target: Annotated[str | None, typer.Option(help="The column to predict.", rich_help_panel=_TABLE)] = None,
+    metric: Annotated[
+        Literal["auc", "accuracy", "f1", "mae", "rmse"] | None,
+        typer.Option(help="How predictions are scored.", case_sensitive=False, rich_help_panel=_TABLE),
+    ] = None,
+    group: Annotated[
+        str | None,
+        typer.Option(help="A column whose rows stay together, such as the patient.", rich_help_panel=_TABLE),
+    ] = None,
+    positive: Annotated[
+        str | None, typer.Option(help="For auc: the class to predict.", rich_help_panel=_TABLE)
+    ] = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None,
+        typer.Option(help="The decimal sign, where the file leaves doubt.", rich_help_panel=_TABLE),
+    ] = None,
+    builtin: Annotated[str | None, typer.Option(help="The task to copy.", rich_help_panel=_BUILTIN)] = None,
+    items: Annotated[
+        Path | None, typer.Option(help="A local file in place of its items.", rich_help_panel=_BUILTIN)
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="The agents' model, as provider/name. Without it, the lab is Mutate.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the folder, files and notices.")] = False,
+) -> None:
+    """Start a task and its manifests: a small example, a table of yours, or a copy of a built-in task."""
+    from collegium.api.base import CollegiumError
+    from collegium.tasks import builtin_files, load
+    from collegium.tasks.local_items import read_file, with_items
+    from collegium.tasks.rows import read_rows
+    from collegium.tasks.table import Table, table_files
+    from collegium_cli.scaffold.folder import resource_name, starter_files, write_task
+
+    if csv is None and any((target, metric, group, positive, decimal)):
+        raise CollegiumError("--target, --metric, --group, --positive and --decimal need a table; add --csv")
+    if (csv and builtin) or (items and not builtin):
+        raise CollegiumError("give either --csv FILE, or --builtin NAME with or without --items FILE")
+    notices: list[str] = []
+    if csv:
+        if csv.suffix.lower() not in (".csv", ".tsv"):
+            raise CollegiumError(f"--csv {csv}: save the table as CSV, with a name that ends in .csv or .tsv")
+        rows = read_rows(str(csv), read_file(csv), notices)
+        if not target or not metric:
+            raise CollegiumError(f"--csv needs --metric, and --target with one of: {', '.join(rows[0])}")
+        table = Table(str(csv), rows, target, metric, group, positive, decimal)
+        files = table_files(table, _PUBLIC_SHARE, notices)
+        notices.append(
+            "train.csv is public: agents read it, so its rows may reach your model's provider. "
+            "Remove what must stay private, or use a model that you host."
+        )
+    elif builtin:
+        files = with_items(builtin_files(builtin), items) if items else builtin_files(builtin)
+    else:
+        files = starter_files()
+    if csv or items:
+        notices += load(files).notices
+    names = write_task(folder, files, model)
+    for notice in notices:
+        typer.echo(f"Note: {notice}", err=True)
+    if as_json:
+        typer.echo(json.dumps({"folder": str(folder), "files": names, "notices": notices}))
+    else:
+        typer.echo(f"Wrote {', '.join(names)} in {folder}.\n")
+        typer.echo(_next_steps(folder, resource_name(folder), sum(map(len, files.values()))))
+
+
+def _next_steps(folder: Path, name: str, size: int) -> str:
+    task, manifests = quote(str(folder)), quote(str(folder / "campaign.yaml"))
+    if size < _CONFIG_MAP_BYTES:
+        upload = f"kubectl create configmap {name} --from-file={task}"
+    else:
+        upload = f"collegium task push {task}, and put `digest:` in place of `configMapRef:`"
+    return (
+        f"Score the baseline:  collegium eval {task}\n"
+        f"Run it here:         collegium run {manifests} --task {task}\n"
+        f"Or on a cluster:     {upload}\n"
+        f"                     kubectl apply -f {manifests}"
+    )

@@ -1,0 +1,2 @@
+def solve(celsius: float) -> float:
+    return 1.5 * celsius + 20.0

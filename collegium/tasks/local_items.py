@@ -1,0 +1,45 @@
+"""Points a task at a local copy of its items."""
+
+from collections.abc import Mapping
+from itertools import takewhile
+from pathlib import Path
+
+import yaml
+
+from collegium.tasks.errors import TaskError
+from collegium.tasks.limits import check_task_size
+from collegium.tasks.solution import SETTINGS
+from collegium.tasks.spec import read_spec
+from collegium.tasks.text import decode, read_settings
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        check_task_size({str(path): path.stat().st_size})
+        return path.read_bytes()
+    except OSError as error:
+        raise TaskError(f"{path} cannot be read: {error.strerror}; check the path") from None
+
+
+def with_items(files: Mapping[str, bytes], path: Path) -> dict[str, bytes]:
+    """The task's files, with `path` as the source of its items."""
+    items = read_spec(files[SETTINGS]).items if SETTINGS in files else None
+    if items is None or items.seeds:
+        raise TaskError(f"the task has no rows for {path} to stand in for; leave the file out")
+    name = f"items{path.suffix.lower()}"
+    settings = read_settings(SETTINGS, files[SETTINGS])
+    settings["items"] = {"file": name} | {
+        key: value for key, value in settings["items"].items() if key not in ("file", "huggingface")
+    }
+    # The comments at the top credit the data.
+    credit = takewhile(lambda line: line.startswith("#"), decode(SETTINGS, files[SETTINGS]).splitlines(True))
+    text = "".join(credit) + yaml.dump(settings, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    kept = {other: content for other, content in files.items() if other != items.file}
+    return kept | {SETTINGS: text.encode(), name: read_file(path)}
+
+
+class _Dumper(yaml.SafeDumper):
+    """Keeps a description's lines as lines."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
