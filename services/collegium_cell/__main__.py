@@ -1,0 +1,101 @@
+"""Starts a cell, or checks whether this system can confine one."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import signal
+import socket
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from collegium_cell import limits
+from collegium_cell.confinement.support import landlock_abi, why_unconfinable
+from collegium_cell.server import Cell, Settings
+
+_REFEREE_SECONDS = 600
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="collegium_cell", description=__doc__)
+    mode = parser.add_mutually_exclusive_group(required=True)
+    mode.add_argument("--socket", type=Path, help="where to wait for the pod's referee")
+    mode.add_argument("--descriptor", type=int, help="an open connection to a local referee")
+    mode.add_argument(
+        "--check", action="store_true", help="exit 0 if this system can confine, or say why not"
+    )
+    parser.add_argument("--scratch", type=Path, help="the folder under which runs write")
+    parser.add_argument("--memory", type=int, help="a run's bytes of memory")
+    parser.add_argument("--disk", type=int, help="a run's bytes of disk")
+    parser.add_argument("--data", type=Path, default=os.environ.get("DATA"), help="what runs read at $DATA")
+    parser.add_argument("--hide", type=Path, action="append", default=[], help="a path that no run may read")
+    parser.add_argument("--loopback", action="store_true", help="let a run's processes talk over TCP")
+    parser.add_argument("--container", action="store_true", help="the image and /dev/shm are this cell's own")
+    parser.add_argument("--unconfined", action="store_true", help="run candidates with no confinement")
+    return parser.parse_args()
+
+
+def await_referee(path: Path) -> socket.socket:
+    """Takes one connection and removes the socket, so that no candidate can find it."""
+    path.unlink(missing_ok=True)
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(path))
+        listener.listen(1)
+        listener.settimeout(_REFEREE_SECONDS)
+        try:
+            return listener.accept()[0]
+        except socket.timeout:
+            sys.exit(f"no referee connected to {path} in {_REFEREE_SECONDS} s; see the referee's log")
+        finally:
+            path.unlink()
+
+
+def set_environment(arguments: argparse.Namespace) -> None:
+    python = Path(sys.executable).parent
+    os.environ["PATH"] = os.pathsep.join([str(python), os.environ.get("PATH", os.defpath)])
+    os.environ.update(PYTHONUNBUFFERED="1", PYTHONDONTWRITEBYTECODE="1")
+    # PyTorch asks who the user is, and a pod's user may have no name.
+    os.environ.setdefault("USER", "candidate")
+    sys.dont_write_bytecode = True
+    if arguments.data:
+        os.environ["DATA"] = str(arguments.data.resolve())
+    if arguments.loopback:
+        for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            os.environ.setdefault(name, "lo" if sys.platform == "linux" else "lo0")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    lack = "--unconfined was given" if arguments.unconfined else why_unconfinable()
+    if arguments.check:
+        print(lack or f"Candidates are confined by Landlock (ABI {landlock_abi()}) and seccomp.")
+        sys.exit(1 if lack else 0)
+    in_pod = arguments.socket is not None
+    if lack and not in_pod and not arguments.unconfined:
+        sys.exit(f"Candidates cannot be confined here: {lack}. Use Collegium's image, or pass --unconfined.")
+    if lack and in_pod:
+        print(f"This pod takes one run, with only the pod to confine it: {lack}.", file=sys.stderr)
+    set_environment(arguments)
+    settings = Settings(
+        scratch=arguments.scratch,
+        limits=limits.choose(arguments.memory, arguments.disk, arguments.container),
+        abi=0 if lack else landlock_abi(),
+        container=arguments.container,
+        loopback=arguments.loopback,
+        single_run=in_pod and bool(lack or arguments.loopback),
+        data=arguments.data,
+        hidden=(*arguments.hide, *([arguments.socket.parent] if in_pod else [])),
+    )
+    referee = await_referee(arguments.socket) if in_pod else socket.socket(fileno=arguments.descriptor)
+    with referee, ExitStack() as cleanup:
+        Cell(referee, settings, cleanup).serve()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,182 @@
+"""The fork server: prepares once for a task, then starts, watches and clears away one run after another."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import select
+import signal
+import socket
+import sys
+import tempfile
+import time
+from base64 import b64decode
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from collegium_cell import forking, inventory, scratch, solution, wire
+from collegium_cell.child import TRACE_SIGNAL, Ground, become_candidate
+from collegium_cell.limits import Limits, Watch
+from collegium_cell.processes import Descendants
+
+if TYPE_CHECKING:
+    from collegium_cell.confinement.broker import Broker
+    from collegium_cell.confinement.walls import Walls
+
+_SHARED_MEMORY = Path("/dev/shm")
+_MAX_OUTPUT_FILES = 200
+
+
+class Settings(NamedTuple):
+    scratch: Path | None
+    limits: Limits
+    abi: int
+    """The version of Landlock to confine with; 0 for none."""
+    container: bool = False
+    loopback: bool = False
+    single_run: bool = False
+    data: Path | None = None
+    hidden: tuple[Path, ...] = ()
+
+
+class Cell:
+    def __init__(self, referee: socket.socket, settings: Settings, cleanup: ExitStack) -> None:
+        self._referee = referee
+        self._settings = settings
+        self._descendants = Descendants()
+        self._runs = 0
+        self._root = _own_folder(settings.scratch, cleanup)
+        self._shared: Path | None = None
+        if settings.container:
+            self._shared = _SHARED_MEMORY
+        elif settings.abi:
+            usable = os.access(_SHARED_MEMORY, os.W_OK)
+            self._shared = _own_folder(_SHARED_MEMORY if usable else settings.scratch, cleanup)
+        self._child_ended, self._announce = socket.socketpair()
+        self._announce.setblocking(False)
+
+    def serve(self) -> None:
+        """Returns when the referee has gone."""
+        with suppress(wire.Closed):
+            ground = self._prepare(wire.receive(self._referee).header)
+            signal.signal(signal.SIGCHLD, lambda *_: None)
+            signal.set_wakeup_fd(self._announce.fileno(), warn_on_full_buffer=False)
+            while True:
+                message = wire.receive(self._referee)
+                # Anything else is a stop for a run that had just ended by itself.
+                if message.header["do"] == "start":
+                    self._run(ground, message.descriptors, message.header["outputs"])
+
+    def _prepare(self, task: dict[str, Any]) -> Ground:
+        settings, rules = self._settings, task["rules"]
+        facts = {
+            "hardware": inventory.hardware(),
+            "packages": inventory.packages(),
+            "singleRun": settings.single_run,
+            "fault": _preload(rules["preload"]),
+        }
+        walls: Walls | None = None
+        if settings.abi:
+            from collegium_cell.confinement import paths
+            from collegium_cell.confinement import walls as building
+
+            assert self._shared
+            view = paths.View(self._root, self._shared, settings.container, settings.data, settings.hidden)
+            walls = building.Walls(settings.abi, view, rules["conceal"], settings.loopback)
+        public = {name: b64decode(content) for name, content in task.pop("public").items()}
+        forking.prepare_to_fork()
+        wire.send(self._referee, facts)
+        return Ground(rules, public, settings.limits, walls)
+
+    def _run(self, ground: Ground, descriptors: list[int], outputs: list[str]) -> None:
+        self._runs += 1
+        folder = self._root / str(self._runs)
+        ours, theirs = socket.socketpair()
+
+        def child() -> None:
+            for private in (self._referee, self._child_ended, self._announce, ours):
+                private.close()
+            become_candidate(ground, folder, descriptors, theirs)
+
+        pid = forking.fork(child)
+        for descriptor in (*descriptors, theirs.detach()):
+            os.close(descriptor)
+        statuses: dict[int, int] = {}
+        broker = None
+        watch = Watch(ground.limits, self._descendants, self._root, self._shared)
+        try:
+            with ours:
+                started = _await_start(ours)
+            if ground.walls and started.descriptors:
+                broker = ground.walls.broker(started.descriptors[0], self._descendants)
+            ending = started.header or self._watch(pid, statuses, broker, watch)
+        finally:
+            status = self._descendants.end(pid, statuses.get(pid))
+            if broker:
+                broker.close()
+        ending["limit"] = ending.get("limit") or watch.look_at_files([])
+        if outputs and not ending["limit"]:
+            self._hand_over(folder / "work", outputs)
+        wire.send(self._referee, {**ending, "status": status})
+        scratch.wipe(self._root)
+        if self._shared:
+            scratch.wipe(self._shared)
+
+    def _watch(
+        self, pid: int, statuses: dict[int, int], broker: Broker | None, watch: Watch
+    ) -> dict[str, Any]:
+        poll = select.poll()
+        poll.register(self._referee, select.POLLIN)
+        poll.register(self._child_ended, select.POLLIN)
+        if broker:
+            poll.register(broker.listener, select.POLLIN)
+        while pid not in statuses:
+            wait = 0.002 if broker and broker.postponed else watch.seconds_to_wait()
+            events = dict(poll.poll(wait * 1000))
+            if broker:
+                broker.answer(new=bool(events.get(broker.listener, 0) & select.POLLIN))
+            if self._child_ended.fileno() in events:
+                self._child_ended.recv(4096)
+                self._descendants.reap(statuses)
+            elif self._referee.fileno() in events:
+                if wire.receive(self._referee).header["trace"]:
+                    os.kill(pid, TRACE_SIGNAL)
+                    time.sleep(0.1)
+                return {"stopped": True}
+            if limit := watch.look():
+                return {"limit": limit}
+        return {}
+
+    def _hand_over(self, work: Path, patterns: list[str]) -> None:
+        """Passes open files, so that their contents never enter the memory that the next run inherits."""
+        with suppress(OSError, RecursionError):
+            for _, path in zip(range(_MAX_OUTPUT_FILES), scratch.matching_files(work, patterns)):
+                with path.open("rb") as file:
+                    wire.send(self._referee, {"output": str(path.relative_to(work))}, b"", [file.fileno()])
+
+
+def _await_start(child: socket.socket) -> wire.Message:
+    try:
+        return wire.receive(child)
+    except wire.Closed:
+        return wire.Message({"fault": "the run's process died while it was being set up"}, bytearray(), [])
+
+
+def _preload(modules: list[str]) -> str | None:
+    for name in modules:
+        try:
+            importlib.import_module(name)
+        except Exception as error:
+            return (
+                f"the task preloads {name}, which {sys.executable} cannot import "
+                f"({solution.summarize(error)}); install it, or take it out of `preload` in task.yaml"
+            )
+    return None
+
+
+def _own_folder(parent: Path | None, cleanup: ExitStack) -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="cell-", dir=parent)).resolve()
+    cleanup.callback(folder.rmdir)
+    cleanup.callback(scratch.wipe, folder)
+    return folder

@@ -1,0 +1,91 @@
+"""Starts a referee, beside a pod's cell or with a local cell of its own."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+import signal
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from collegium_referee import cell as cells
+from collegium_referee.archive import Archive, PoolClosed
+from collegium_referee.faults import Fatal
+from collegium_referee.referee import Referee
+from collegium_referee.transport import Service, Unreachable
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="collegium_referee", description=__doc__)
+    mode = parser.add_mutually_exclusive_group(required=True)
+    mode.add_argument("--socket", type=Path, help="where the pod's cell listens")
+    mode.add_argument("--local", action="store_true", help="start a cell on this machine")
+    parser.add_argument(
+        "--idle", type=float, default=math.inf, help="exit after this many seconds with no run"
+    )
+    parser.add_argument("--tenure", type=float, default=math.inf, help="take no run after this many seconds")
+    local = parser.add_argument_group("with --local")
+    local.add_argument("--memory", type=int, help="a run's bytes of memory")
+    local.add_argument("--disk", type=int, help="a run's bytes of disk")
+    local.add_argument("--loopback", action="store_true", help="let a run's processes talk over TCP")
+    local.add_argument(
+        "--env", type=assignment, action="append", default=[], help="NAME=VALUE for candidates"
+    )
+    local.add_argument("--hide", action="append", default=[], help="a path that no run may read")
+    local.add_argument("--unconfined", action="store_true", help="run candidates with no confinement")
+    return parser.parse_args()
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name, value
+
+
+def cell_options(arguments: argparse.Namespace) -> list[str]:
+    hidden = filter(None, [*arguments.hide, os.environ.get("PRIVATE_DATA")])
+    return [
+        *(f"--hide={Path(path).resolve()}" for path in hidden),
+        *(f"--{name}={getattr(arguments, name)}" for name in ("memory", "disk") if getattr(arguments, name)),
+        *(f"--{name}" for name in ("loopback", "unconfined") if getattr(arguments, name)),
+    ]
+
+
+def required(name: str) -> str:
+    if not os.environ.get(name):
+        raise Fatal(f"{name} is not set; referees are started by the operator or by `collegium run`")
+    return os.environ[name]
+
+
+def serve(arguments: argparse.Namespace) -> None:
+    # The cell and the evaluator have other working folders.
+    for name in ("DATA", "PRIVATE_DATA"):
+        if os.environ.get(name):
+            os.environ[name] = str(Path(os.environ[name]).resolve())
+    with ExitStack() as cleanup:
+        # First, so that a pod's cell exits with the referee whatever goes wrong after this.
+        cell = cleanup.enter_context(
+            cells.local(cell_options(arguments), dict(arguments.env))
+            if arguments.local
+            else cells.in_pod(arguments.socket)
+        )
+        token, gateway_url = required("COLLEGIUM_TOKEN"), os.environ.get("COLLEGIUM_GATEWAY_URL")
+        archive = Archive(required("COLLEGIUM_ARCHIVE_URL"), token, required("COLLEGIUM_CAMPAIGN"))
+        gateway = Service("gateway", gateway_url, token, retry_server_errors=False) if gateway_url else None
+        with suppress(PoolClosed):
+            Referee(archive, gateway, cell, cleanup).serve(arguments.idle, arguments.tenure)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        serve(arguments)
+    except (Fatal, Unreachable) as error:
+        sys.exit(f"The referee stops: {error}")
+
+
+if __name__ == "__main__":
+    main()

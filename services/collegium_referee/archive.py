@@ -1,0 +1,105 @@
+"""The archive's routes for referees."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO, NamedTuple
+from urllib.parse import quote
+
+from collegium_referee.faults import Fatal, LeaseLost
+from collegium_referee.transport import Answer, Service, Unreachable
+
+
+class PoolClosed(Exception):
+    """There will be no more runs for this referee."""
+
+
+class Lease(NamedTuple):
+    run: int
+    epoch: int
+    kind: str
+    solution: dict[str, str]
+    seed: int
+    heartbeat_seconds: float
+    wall_seconds: float | None
+    resamples: int
+    resample_seed: int
+    keep_outputs: bool
+
+    @classmethod
+    def parse(cls, lease: dict[str, Any]) -> Lease:
+        return cls(
+            run=lease["run"],
+            epoch=lease["epoch"],
+            kind=lease["kind"],
+            solution=lease["solution"],
+            seed=lease["seed"],
+            heartbeat_seconds=lease["heartbeatSeconds"],
+            wall_seconds=lease.get("wallSeconds"),
+            resamples=lease.get("resamples", 0),
+            resample_seed=lease.get("resampleSeed", 0),
+            keep_outputs=lease.get("keepOutputs", False),
+        )
+
+
+class Archive:
+    def __init__(self, url: str, token: str, campaign: str) -> None:
+        self._service = Service("archive", f"{url.rstrip('/')}/api/v1", token, retry_server_errors=True)
+        self._campaign = f"/campaigns/{quote(campaign, safe='')}"
+
+    def bundle(self) -> dict[str, Any]:
+        return dict(_accepted(self._service.request("GET", f"{self._campaign}/task"), "the task").json())
+
+    def lease(self, wait: float) -> Lease | None:
+        path = f"{self._campaign}/leases?wait={wait:.3f}"
+        answer = self._service.request("POST", path, headers={"Idempotency-Key": os.urandom(16).hex()})
+        return None if answer.status == 204 else Lease.parse(_accepted(answer, "a lease").json())
+
+    @contextmanager
+    def holding(self, lease: Lease) -> Iterator[threading.Event]:
+        """Sends heartbeats meanwhile. The event is set if the lease is lost."""
+        lost, done = threading.Event(), threading.Event()
+        path, interval = f"/runs/{lease.run}/heartbeat", lease.heartbeat_seconds
+
+        def beat() -> None:
+            while not done.wait(interval):
+                with suppress(Unreachable):
+                    content = {"epoch": lease.epoch}
+                    answer = self._service.request("POST", path, content, timeout=interval, patience=interval)
+                    if answer.status in (404, 409, 410):
+                        lost.set()
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            yield lost
+        finally:
+            done.set()
+
+    def keep_output(self, lease: Lease, name: str, file: BinaryIO) -> str | None:
+        """Returns why the file was not kept, if it was not."""
+        path = f"/runs/{lease.run}/outputs/{quote(name, errors='replace')}?epoch={lease.epoch}"
+        answer = self._service.request("PUT", path, file=file)
+        if answer.status == 409:
+            raise LeaseLost
+        return answer.complaint() if answer.status >= 300 else None
+
+    def report(self, lease: Lease, report: dict[str, Any], patience: float = 300) -> None:
+        path, content = f"/runs/{lease.run}/report", {"epoch": lease.epoch, **report}
+        answer = self._service.request("POST", path, content, patience=patience, timeout=min(patience, 60))
+        if answer.status in (404, 409):
+            raise LeaseLost
+        _accepted(answer, f"the report of run {lease.run}")
+
+    def embed(self, texts: Any) -> Answer:
+        return self._service.request("POST", "/embeddings", {"texts": texts}, timeout=300)
+
+
+def _accepted(answer: Answer, thing: str) -> Answer:
+    if answer.status == 410:
+        raise PoolClosed
+    if answer.status >= 300:
+        raise Fatal(f"the archive refused {thing}: {answer.complaint()}")
+    return answer

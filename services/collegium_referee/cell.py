@@ -1,0 +1,139 @@
+"""The referee's hold on its cell, in the pod's other container or in a local process."""
+
+from __future__ import annotations
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import collegium_cell
+from collegium_cell import wire
+from collegium_referee.faults import Fatal
+
+PACKAGES = Path(collegium_cell.__file__).resolve().parent.parent
+_START_SECONDS = 600
+_STOP_SECONDS = 120
+_ALLOWED_VARIABLES = (
+    *("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "HOME", "DATA", "LD_LIBRARY_PATH", "JAVA_HOME"),
+    *(
+        "CUDA_HOME",
+        "CUDA_VISIBLE_DEVICES",
+        "CUDA_DEVICE_ORDER",
+        "HIP_VISIBLE_DEVICES",
+        "ROCR_VISIBLE_DEVICES",
+    ),
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "COLLEGIUM_LANDLOCK_ABI"),
+)
+
+
+class CellLost(Exception):
+    """The cell has died or hangs."""
+
+
+class Ending(NamedTuple):
+    status: int
+    stopped: bool
+    """The referee stopped it, so its status says nothing."""
+    limit: str | None
+    fault: str | None
+    outputs: dict[str, BinaryIO]
+
+
+class Cell:
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        self.lost = False
+        self.hardware = ""
+        self.packages: list[str] = []
+        self.single_run = False
+        self.fault: str | None = None
+
+    def prepare(self, bundle: dict[str, Any]) -> None:
+        self.connection.settimeout(_START_SECONDS)
+        self._send({"rules": bundle["rules"], "public": bundle["public"]})
+
+    def await_ready(self) -> None:
+        facts = self._receive().header
+        self.hardware, self.packages = facts["hardware"], facts["packages"]
+        self.single_run, self.fault = facts["singleRun"], facts["fault"]
+        self.connection.settimeout(_STOP_SECONDS)
+
+    def start(self, descriptors: list[int], outputs: list[str]) -> None:
+        self._send({"do": "start", "outputs": outputs}, descriptors)
+
+    def stop(self, trace: bool) -> None:
+        """With `trace`, the candidate first prints where it is."""
+        self._send({"do": "stop", "trace": trace})
+
+    def await_ending(self) -> Ending:
+        outputs: dict[str, BinaryIO] = {}
+        while "output" in (message := self._receive()).header:
+            outputs[message.header["output"]] = os.fdopen(message.descriptors[0], "rb")
+        facts = message.header
+        return Ending(facts["status"], "stopped" in facts, facts["limit"], facts.get("fault"), outputs)
+
+    def _send(self, header: dict[str, Any], descriptors: list[int] | None = None) -> None:
+        with self._noting_loss():
+            wire.send(self.connection, header, descriptors=descriptors or ())
+
+    def _receive(self) -> wire.Message:
+        with self._noting_loss():
+            return wire.receive(self.connection)
+
+    @contextmanager
+    def _noting_loss(self) -> Iterator[None]:
+        try:
+            yield
+        except (wire.Closed, wire.Malformed):
+            self.lost = True
+            raise CellLost from None
+
+
+@contextmanager
+def in_pod(path: Path) -> Iterator[Cell]:
+    deadline = time.monotonic() + _START_SECONDS
+    while True:
+        with socket.socket(socket.AF_UNIX) as connection:
+            if connection.connect_ex(str(path)) == 0:
+                yield Cell(connection)
+                return
+        if time.monotonic() > deadline:
+            raise Fatal(f"no cell listens at {path} after {_START_SECONDS} s; see the cell's log")
+        time.sleep(0.01)
+
+
+@contextmanager
+def local(options: list[str], variables: dict[str, str]) -> Iterator[Cell]:
+    """The cell has a session of its own, so that it can clear up however the referee is killed."""
+    allowed = {name: os.environ[name] for name in _ALLOWED_VARIABLES if name in os.environ}
+    ours, theirs = socket.socketpair()
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "collegium_cell", "--descriptor", str(theirs.fileno()), *options],
+            cwd=PACKAGES,
+            env={**allowed, **variables},
+            stdin=subprocess.DEVNULL,
+            stdout=sys.stderr,
+            pass_fds=[theirs.fileno()],
+            start_new_session=True,
+        )
+    try:
+        yield Cell(ours)
+    finally:
+        ours.close()
+        end_process(process)
+
+
+def end_process(process: subprocess.Popen[bytes]) -> None:
+    """Waits for a process that has been hung up on. One that is still importing has to be told."""
+    for insist, seconds in ((process.poll, 2), (process.terminate, _STOP_SECONDS), (process.kill, None)):
+        insist()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(seconds)
+            return

@@ -1,0 +1,46 @@
+"""A run's time, which stands still while the run waits for a model."""
+
+from __future__ import annotations
+
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
+
+
+def parse_duration(text: str) -> float:
+    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(r"([\d.]+)(ms|[smhd])", text))
+
+
+class Clock:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._started = time.monotonic()
+        self._waits = 0
+        self._waiting_since = 0.0
+        self._waited = 0.0
+
+    def wall(self) -> float:
+        return time.monotonic() - self._started
+
+    def running(self) -> float:
+        with self._lock:
+            now = self._waiting_since if self._waits else time.monotonic()
+            return now - self._started - self._waited
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        with self._lock:
+            if not self._waits:
+                self._waiting_since = time.monotonic()
+            self._waits += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._waits -= 1
+                if not self._waits:
+                    self._waited += time.monotonic() - self._waiting_since

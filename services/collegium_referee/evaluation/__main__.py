@@ -1,0 +1,100 @@
+"""The evaluator's fork server: imports evaluator.py once, and gives each run a fresh copy of it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+from base64 import b64decode
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from collegium_cell import forking, scratch, solution, wire
+from collegium_referee.evaluation.proxy import CandidateProxy, Line
+from collegium_referee.evaluation.scoring import Scoring, blame
+from collegium_referee.faults import RunFailed
+
+
+def load(folder: Path, bundle: dict[str, Any]) -> Scoring:
+    files = {**bundle["public"], **bundle["hidden"]}
+    scratch.write_files(folder, {name: b64decode(content) for name, content in files.items()})
+    os.chdir(folder)
+    sys.argv[:] = ["evaluator.py"]
+    try:
+        module = solution.load(folder, "evaluator.py")
+    except Exception as error:
+        raise blame(folder, error, "evaluator.py cannot be imported") from None
+    if not callable(getattr(module, "evaluate", None)):
+        raise RunFailed("invalid", "evaluator.py has no function evaluate(candidate, item); add one")
+    return Scoring(folder, module, bundle["rules"], bundle["items"])
+
+
+def evaluate(scoring: Scoring, order: wire.Message) -> None:
+    results, *channels = (socket.socket(fileno=descriptor) for descriptor in order.descriptors)
+    forking.reseed(order.header["seed"])
+    line = Line(channels, results)
+    try:
+        report = scoring.score(CandidateProxy(line, scoring.rules["entry"]))
+    except RunFailed as failure:
+        line.end_run({"outcome": failure.outcome, "detail": failure.detail})
+    resampling = bool(order.header["resamples"] and scoring.aggregates)
+    line.conclude({**report, "resampling": resampling})
+    if resampling:
+        resamples = scoring.resample(order.header["resamples"], order.header["resampleSeed"])
+        wire.send(results, {"resamples": resamples})
+
+
+def serve(referee: socket.socket, folder: Path) -> None:
+    try:
+        scoring = load(folder, wire.receive(referee).header)
+    except RunFailed as failure:
+        wire.send(referee, {"fault": failure.detail})
+        return
+    forking.prepare_to_fork()
+    wire.send(referee, {"fault": None})
+    while True:
+        serve_run(referee, scoring, wire.receive(referee))
+
+
+def serve_run(referee: socket.socket, scoring: Scoring, order: wire.Message) -> None:
+    def child() -> None:
+        referee.close()
+        evaluate(scoring, order)
+
+    pid = forking.fork(child)
+    try:
+        for descriptor in order.descriptors:
+            os.close(descriptor)
+        wire.receive(referee)
+    finally:
+        forking.kill_group(pid)
+    wire.send(referee, {"status": os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])})
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    forking.follow_parent(signal.SIGTERM)
+    referee = socket.socket(fileno=int(sys.argv[1]))
+    referee.set_inheritable(False)
+    folder = Path(tempfile.mkdtemp(prefix="evaluator-")).resolve()
+    status = 0
+    try:
+        with suppress(wire.Closed):
+            serve(referee, folder)
+    except BaseException as error:
+        status = forking.exit_status(error)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    shutil.rmtree(folder, ignore_errors=True)
+    # Whatever evaluator.py started as it was imported ends too, and none of its threads is waited for.
+    with suppress(ProcessLookupError):
+        os.killpg(os.getpid(), signal.SIGTERM)
+    forking.flush_output()
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

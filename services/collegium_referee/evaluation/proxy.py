@@ -1,0 +1,145 @@
+"""The `candidate` that an evaluator gets. Everything that comes back through it is hostile."""
+
+from __future__ import annotations
+
+import os
+import queue
+import shlex
+import socket
+import subprocess
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from collegium_cell import values, wire
+from collegium_cell.forking import describe_exit, flush_output
+from collegium_referee.faults import CandidateError, fit
+
+_MAX_COMPLAINT = 6000
+_FRAMING = 2**16
+
+
+class MissingName(CandidateError, AttributeError):
+    """Both, so that hasattr() works and that the candidate is the one to blame."""
+
+
+class Line:
+    """The channels to the candidate, one for each item in progress, and the one to the referee."""
+
+    def __init__(self, channels: list[socket.socket], results: socket.socket) -> None:
+        self._channels = [(channel, threading.Lock()) for channel in channels]
+        self._free: queue.LifoQueue[int] = queue.LifoQueue()
+        for index in reversed(range(len(channels))):
+            self._free.put(index)
+        self._results = results
+        self._concluding = threading.Lock()
+
+    def request(self, do: str, *arguments: Any) -> Any:
+        index = self._free.get()
+        try:
+            return self.request_on(index, do, *arguments)
+        finally:
+            self._free.put(index)
+
+    def request_on(self, index: int, do: str, *arguments: Any) -> Any:
+        tree, body = values.encode(arguments)
+        # It cannot be guessed, so an answer cannot be sent before its question.
+        identity = os.urandom(8).hex()
+        channel, lock = self._channels[index]
+        try:
+            with lock:
+                wire.send(channel, {"id": identity, "do": do, "arguments": tree}, body)
+                reply = wire.receive(channel, values.MAX_RETURN_BYTES + _FRAMING)
+            if reply.header.get("id") != identity:
+                raise wire.Malformed("it answers no question")
+            if "raised" in reply.header:
+                raise CandidateError(fit(str(reply.header["raised"]), _MAX_COMPLAINT))
+            return values.decode(reply.header.get("value"), reply.body)
+        except wire.Closed:
+            self.end_run({"hungUp": True})
+        except wire.Malformed as error:
+            self.crash(f"the candidate sent what is not an answer: {error}; return small, plain values")
+
+    def crash(self, detail: str) -> NoReturn:
+        self.end_run({"outcome": "crashed", "detail": detail})
+
+    def end_run(self, result: dict[str, Any]) -> NoReturn:
+        """Not an exception, which the evaluator could catch and turn into a score."""
+        self.conclude(result)
+        os._exit(0)
+
+    def conclude(self, result: dict[str, Any]) -> None:
+        # Never released: the first thread to have a result speaks for the run.
+        self._concluding.acquire()
+        flush_output()
+        wire.send(self._results, result)
+
+
+class CandidateProxy:
+    """Stands for the first solution file, which is imported in the cell when a name is first asked for."""
+
+    def __init__(self, line: Line, entry: str) -> None:
+        self.__line = line
+        self.__entry = entry
+        self.__loading = threading.Lock()
+        self.__callable: dict[str, Any] | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        known = self.__names()
+        if name not in known:
+            known[name] = self.__line.request("kind", name)
+        if known[name] is None:
+            del known[name]
+            raise MissingName(f"{self.__entry} has no {name}, which the evaluator needs; define it")
+        return self.__function(name) if known[name] else self.__line.request("get", name)
+
+    def run_command(
+        self,
+        command: str | Sequence[str],
+        *,
+        input: str | bytes | None = None,
+        timeout: float | None = None,
+        env: dict[str, str] | None = None,
+        check: bool = True,
+        text: bool = True,
+    ) -> subprocess.CompletedProcess[Any]:
+        """Runs a program in the candidate's folder. A text is run by the shell."""
+        words = ["/bin/sh", "-c", command] if isinstance(command, str) else [str(word) for word in command]
+        shown = fit(command if isinstance(command, str) else shlex.join(words), 200)
+        feed = input.encode() if isinstance(input, str) else input or b""
+        variables = {name: str(value) for name, value in (env or {}).items()}
+        try:
+            result = self.__line.request("command", words, feed, timeout, variables)
+        except CandidateError as error:
+            raise CandidateError(f"`{shown}` failed: {error}") from None
+        if not isinstance(result, tuple) or [type(part) for part in result] != [int, bytes, bytes]:
+            self.__line.crash("the candidate answered in place of a command; leave the cell's own code alone")
+        status, output, errors = result
+        if check and status:
+            said = fit((errors or output).decode(errors="replace").strip(), _MAX_COMPLAINT)
+            raise CandidateError(f"`{shown}` {describe_exit(status)}" + (f":\n{said}" if said else ""))
+        if text:
+            output, errors = output.decode(errors="replace"), errors.decode(errors="replace")
+        return subprocess.CompletedProcess(command, status, output, errors)
+
+    def __names(self) -> dict[str, Any]:
+        with self.__loading:
+            if self.__callable is None:
+                try:
+                    names = self.__line.request_on(0, "load")
+                except CandidateError as error:
+                    self.__line.crash(f"{self.__entry} cannot be imported: {error}")
+                self.__callable = names if isinstance(names, dict) else {}
+            return self.__callable
+
+    def __function(self, name: str) -> Callable[..., Any]:
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            try:
+                return self.__line.request("call", name, arguments, keywords)
+            except CandidateError as error:
+                raise CandidateError(f"{name}() failed: {error}") from None
+
+        call.__name__ = name
+        return call

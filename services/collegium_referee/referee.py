@@ -1,0 +1,125 @@
+"""The lease loop: takes one run after another, scores it and reports."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import time
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from collegium_referee import evaluator as evaluators
+from collegium_referee import native, self_reported
+from collegium_referee.archive import Archive, Lease
+from collegium_referee.candidate import Run
+from collegium_referee.cell import Cell, CellLost
+from collegium_referee.clock import Clock, parse_duration
+from collegium_referee.faults import Fatal, LeaseLost, RunFailed, fit
+from collegium_referee.output import Output
+from collegium_referee.relay import Models, Relay
+from collegium_referee.transport import Service, Unreachable
+
+_LONGEST_POLL = 30
+_MAX_OUTPUT_BYTES = 256 * 2**20
+_MIN_CALLS, _CALLS_PER_ITEM = 1000, 100
+_CELL_LOST = "the cell died during the run: the kernel may have killed it for memory, or its pod was evicted"
+
+
+class Referee:
+    def __init__(self, archive: Archive, gateway: Service | None, cell: Cell, cleanup: ExitStack) -> None:
+        # Not kept: the cell and the evaluator each hold their part of it.
+        bundle = archive.bundle()
+        self._archive = archive
+        self._cell = cell
+        self._rules = bundle["rules"]
+        self._timeout = parse_duration(self._rules["timeout"])
+        max_calls = max(_MIN_CALLS, _CALLS_PER_ITEM * len(bundle["items"]))
+        self._models = Models(archive, gateway, bundle.get("subjectModel"), max_calls)
+        self._evaluator: evaluators.Evaluator | None = None
+        self._seeds: list[int] = []
+        try:
+            cell.prepare(bundle)
+            if self._rules["shape"] == "native":
+                self._evaluator = cleanup.enter_context(evaluators.started())
+                self._evaluator.prepare(bundle)
+                self._evaluator.await_ready(self._timeout)
+            else:
+                self._seeds = [item["row"]["seed"] for item in bundle["items"]]
+            cell.await_ready()
+        except CellLost:
+            raise Fatal("the cell died while it was starting; its own message says why") from None
+
+    def serve(self, idle: float, tenure: float) -> None:
+        """Returns when there was no run for `idle` seconds, or after the run in which `tenure` ended."""
+        began = worked = time.monotonic()
+        while True:
+            left = min(worked + idle, began + tenure) - time.monotonic()
+            if lease := self._archive.lease(wait=min(max(left, 0), _LONGEST_POLL)):
+                with suppress(LeaseLost):
+                    self._take(lease)
+                worked = time.monotonic()
+                if self._cell.single_run or self._cell.lost or (self._evaluator and self._evaluator.lost):
+                    return
+            if time.monotonic() >= min(worked + idle, began + tenure):
+                return
+
+    def _take(self, lease: Lease) -> None:
+        with self._archive.holding(lease) as lost:
+            run = self._begin(lease, lost)
+            try:
+                report = self._score(run)
+                if report["outcome"] == "scored":
+                    self._keep_outputs(run)
+            except (SystemExit, KeyboardInterrupt):
+                # So that the run is queued again now, and not after three missed heartbeats.
+                report = {"outcome": "error", "detail": "the sandbox was shut down during the run"}
+                with suppress(Exception):
+                    self._archive.report(lease, {**report, "seconds": run.clock.wall()}, patience=1)
+                raise
+            finally:
+                for file in run.outputs.values():
+                    file.close()
+            self._archive.report(lease, report)
+
+    def _begin(self, lease: Lease, lost: threading.Event) -> Run:
+        clock = Clock()
+        output = Output(self._rules.get("score") if self._rules["shape"] == "command" else None)
+        return Run(
+            lease, self._rules, self._timeout, lost, clock, output, Relay(self._models, lease, clock), {}
+        )
+
+    def _score(self, run: Run) -> dict[str, Any]:
+        try:
+            if self._cell.fault:
+                raise RunFailed("invalid", self._cell.fault)
+            if self._evaluator:
+                report = {"outcome": "scored", **native.score(self._cell, self._evaluator, run)}
+            else:
+                report = {"outcome": "scored", **self_reported.score(self._cell, run, self._seeds)}
+        except RunFailed as failure:
+            report = {"outcome": failure.outcome, "detail": fit(failure.detail)}
+        except CellLost:
+            report = {"outcome": "error", "detail": _CELL_LOST}
+        return {
+            "seconds": run.clock.wall(),
+            "output": run.output.text(),
+            "hardware": self._cell.hardware,
+            "packages": self._cell.packages if run.lease.kind == "baseline" else [],
+            **report,
+        }
+
+    def _keep_outputs(self, run: Run) -> None:
+        room = _MAX_OUTPUT_BYTES
+        for name, file in run.outputs.items():
+            size = os.fstat(file.fileno()).st_size
+            refusal: str | None = f"a run keeps at most {_MAX_OUTPUT_BYTES // 2**20} MiB"
+            try:
+                if size <= room:
+                    refusal = self._archive.keep_output(run.lease, name, file)
+            except Unreachable as error:
+                refusal = str(error)
+            if refusal:
+                print(f"The output {name!r} of run {run.lease.run} was not kept: {refusal}", file=sys.stderr)
+            else:
+                room -= size

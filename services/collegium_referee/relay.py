@@ -1,0 +1,134 @@
+"""Carries a candidate's `ask` and `embed` to the gateway and the archive, with a token that it never sees."""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import threading
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from collegium_cell import AskError, wire
+from collegium_referee.archive import Archive, Lease
+from collegium_referee.clock import Clock
+from collegium_referee.faults import RunFailed
+from collegium_referee.transport import Service, Unreachable
+
+_MAX_AT_ONCE = 256
+_MAX_REQUEST_BYTES = 4 * 2**20
+_OPTIONS = ("temperature", "max_tokens", "top_p", "stop", "seed")
+_CALL_SECONDS = 1800
+_BAD_REQUEST = (400, 413, 422)
+
+
+class Models(NamedTuple):
+    archive: Archive
+    gateway: Service | None
+    subject: str | None
+    max_calls: int
+
+
+class Relay:
+    """One run's calls."""
+
+    def __init__(self, models: Models, lease: Lease, clock: Clock) -> None:
+        self.failure: RunFailed | None = None
+        self._models = models
+        self._lease = lease
+        self._clock = clock
+        self._calls = 0
+        self._open: set[socket.socket] = set()
+
+    def accept(self, door: socket.socket) -> bool:
+        """Takes the connection that comes through the door. False once the door has closed."""
+        try:
+            knock, descriptors, _, _ = socket.recv_fds(door, 4096, 1)
+        except OSError:
+            return False
+        for descriptor in descriptors:
+            try:
+                caller = socket.socket(fileno=descriptor)
+            except OSError:
+                os.close(descriptor)
+                continue
+            self._calls += 1
+            # With a model that costs nothing, and the clock standing still, nothing else would end the run.
+            if self._calls > self._models.max_calls:
+                detail = f"the candidate made over {self._models.max_calls:,} model calls; make fewer"
+                self.failure = self.failure or RunFailed("crashed", detail)
+            if self.failure or len(self._open) >= _MAX_AT_ONCE:
+                caller.close()
+                continue
+            self._open.add(caller)
+            threading.Thread(target=self._serve, args=(caller,), daemon=True).start()
+        return bool(knock)
+
+    def close(self) -> None:
+        for caller in self._open.copy():
+            with suppress(OSError):
+                caller.shutdown(socket.SHUT_RDWR)
+
+    def _serve(self, caller: socket.socket) -> None:
+        with caller, suppress(wire.Closed, wire.Malformed):
+            try:
+                wire.send(caller, self._answer(wire.receive(caller, _MAX_REQUEST_BYTES).header))
+            except RunFailed as failure:
+                # Noted before the caller is hung up on, so that no failScore can stand for it.
+                self.failure = self.failure or failure
+            finally:
+                self._open.discard(caller)
+
+    def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            json.dumps(request, allow_nan=False, ensure_ascii=False).encode()
+        except (ValueError, RecursionError):
+            return {"refused": "the request holds NaN, infinity or text that is not valid Unicode"}
+        try:
+            with self._clock.waiting():
+                value = self._embed(request["embed"]) if "embed" in request else self._ask(request.get("ask"))
+        except AskError as refusal:
+            return {"refused": str(refusal)}
+        except Unreachable as error:
+            raise RunFailed("error", str(error)) from None
+        return {"value": value}
+
+    def _ask(self, question: Any) -> str:
+        if not self._models.subject:
+            raise AskError("this campaign has no subjectModel, so a candidate cannot call ask()")
+        if not self._models.gateway:
+            raise RunFailed("error", "the referee was started without COLLEGIUM_GATEWAY_URL")
+        if not isinstance(question, dict):
+            raise AskError("ask() takes a text or a list of messages")
+        content = {name: question[name] for name in ("messages", *_OPTIONS) if question.get(name) is not None}
+        answer = self._models.gateway.request(
+            "POST",
+            "/v1/chat/completions",
+            {**content, "model": self._models.subject},
+            headers={"X-Collegium-Run": str(self._lease.run), "X-Collegium-Epoch": str(self._lease.epoch)},
+            timeout=_CALL_SECONDS,
+            patience=60,
+        )
+        if answer.status in _BAD_REQUEST:
+            raise AskError(answer.complaint())
+        if answer.status == 402:
+            cause = answer.complaint()
+            raise RunFailed(
+                "crashed", f"the candidate reached its cost cap ({cause}); make fewer or shorter calls"
+            )
+        if answer.status != 200:
+            raise RunFailed("error", f"the call to {self._models.subject} failed: {answer.complaint()}")
+        try:
+            return str(answer.json()["choices"][0]["message"].get("content") or "")
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise RunFailed(
+                "error", f"{self._models.subject} sent a reply that is not a completion"
+            ) from None
+
+    def _embed(self, texts: Any) -> Any:
+        answer = self._models.archive.embed(texts)
+        if answer.status in _BAD_REQUEST:
+            raise AskError(answer.complaint())
+        if answer.status != 200:
+            raise RunFailed("error", f"the archive could not embed: {answer.complaint()}")
+        return answer.json()["vectors"]

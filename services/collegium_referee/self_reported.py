@@ -1,0 +1,77 @@
+"""Scoring a run of a command or an OpenEvolve folder, which runs wholly in the cell and states its score."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from collegium_cell import wire
+from collegium_referee.candidate import Candidate, Run
+from collegium_referee.cell import Cell
+from collegium_referee.faults import RunFailed
+from collegium_referee.marks import Mark, mean, summarize
+
+
+def score(cell: Cell, run: Run, seeds: list[int]) -> dict[str, Any]:
+    marks = []
+    for seed in seeds or [run.lease.seed]:
+        with Candidate(cell, run, seed) as candidate:
+            candidate.watch()
+        try:
+            marks.append(
+                _from_command(candidate, run) if run.rules["shape"] == "command" else _evolved(candidate)
+            )
+        except RunFailed as failure:
+            if failure.outcome != "crashed" or run.rules.get("failScore") is None:
+                raise
+            marks.append(Mark(run.rules["failScore"], {}, "", failure.detail))
+    values = [mark.value for mark in marks]
+    return {**summarize(marks), "score": mean(values), "values": values if seeds else None}
+
+
+def _from_command(candidate: Candidate, run: Run) -> Mark:
+    assert candidate.ending
+    text = run.output.take_match()
+    if candidate.ending.status != 0:
+        raise candidate.death()
+    if text is None:
+        raise RunFailed(
+            "invalid", f"the command printed nothing that matches {run.rules['score']}; print the score"
+        )
+    try:
+        value = float(text)
+    except ValueError:
+        raise RunFailed(
+            "invalid", f"the command printed the score {text[:100]!r}, which is no number"
+        ) from None
+    return Mark(_finite(value), {}, "")
+
+
+def _evolved(candidate: Candidate) -> Mark:
+    if not candidate.self_report:
+        raise candidate.death()
+    try:
+        result = wire.parse(candidate.self_report)
+        for outcome in ("crashed", "invalid"):
+            if outcome in result:
+                culprit = "the candidate" if outcome == "crashed" else "the evaluator"
+                raise RunFailed(outcome, f"{culprit} failed: {result[outcome]}")
+        numbers = {name: float(value) for name, value in result["numbers"].items()}
+        notes = str(result["notes"])
+    except (wire.Malformed, LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        raise RunFailed(
+            "crashed", "the candidate wrote on the referee's connection; leave it alone"
+        ) from None
+    if "combined_score" in numbers:
+        return Mark(_finite(numbers.pop("combined_score")), numbers, notes)
+    # OpenEvolve's own fallback.
+    present = [value for value in numbers.values() if not math.isnan(value)]
+    if not present:
+        raise RunFailed("invalid", f"the evaluator returned no combined_score and no other number. {notes}")
+    return Mark(mean([_finite(value) for value in present]), numbers, notes)
+
+
+def _finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise RunFailed("invalid", f"the score is {value}, and has to be a finite number")
+    return value
