@@ -91,6 +91,10 @@ workloads:
   cell:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 2Gi}
+  # A sandbox gives up its GPUs when it has had nothing to run for this long.
+  sandboxIdleSeconds: 20
+  # After this long it takes no new run, so that a busy campaign cannot keep GPUs from the others.
+  sandboxTenureSeconds: 300
   # Each must exist in every namespace that has campaigns.
   imagePullSecrets: []
   nodeSelector: {}

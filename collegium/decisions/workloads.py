@@ -24,7 +24,7 @@ def workloads(
     if progress is None or phase not in ("Baselining", "Running", "Confirming"):
         return []
     sandboxes = _sandboxes(campaign, _pool(phase, progress), progress, observed, now)
-    if phase != "Running" or progress.obstacle:
+    if phase != "Running" or progress.obstacle or _are_crowded_out(sandboxes, observed):
         return sandboxes
     return sandboxes + [
         Workload(name=_name(agent), agent=agent) for agent in agents if _has_work(agent, progress, observed)
@@ -77,6 +77,12 @@ def _has_work(agent: Agent, progress: Progress, observed: Mapping[str, Observed]
     """An agent that exited with work left is dropped for one plan, and so made anew by the next."""
     known, seen = _known(agent, progress), observed.get(_name(agent))
     return not (known.failure or known.finished or (seen and seen.state == "Succeeded"))
+
+
+def _are_crowded_out(sandboxes: list[Workload], observed: Mapping[str, Observed]) -> bool:
+    """Agents that fill a quota would wait for ever on the sandbox that they keep out, so they give way."""
+    troubles = [trouble(sandbox, observed) for sandbox in sandboxes]
+    return bool(troubles) and all(why and why.reason == "QuotaExceeded" for why in troubles)
 
 
 def _pool(phase: Phase, progress: Progress) -> Pool:

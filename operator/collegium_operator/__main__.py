@@ -1,6 +1,7 @@
 """The operator's process."""
 
 import argparse
+import logging
 import sys
 from pathlib import Path
 
@@ -27,6 +28,8 @@ def main() -> None:
     parser.add_argument("--health-port", type=int, default=8081)
     arguments = parser.parse_args()
     kopf.configure(log_format=kopf.LogFormat.JSON)
+    for chatty in ("aiohttp.access", "httpx2", "kopf.objects", "kopf.activities"):
+        logging.getLogger(chatty).setLevel(logging.WARNING)
 
     settings = Settings.parse(read_documents(arguments.settings)[0], str(arguments.settings))
     load_incluster_config()

@@ -22,6 +22,8 @@ class Workloads(Strict):
     agent: Resources
     referee: Resources
     cell: Resources
+    sandbox_idle_seconds: int
+    sandbox_tenure_seconds: int
     image_pull_secrets: list[Reference] = Field(default_factory=list)
     node_selector: dict[str, str] = Field(default_factory=dict)
     tolerations: list[Toleration] = Field(default_factory=list)

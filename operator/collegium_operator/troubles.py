@@ -1,5 +1,6 @@
 """Puts into words why a pod does not start or did not last, and what mends it."""
 
+import re
 from datetime import datetime, timedelta
 
 from collegium.api.base import Reason
@@ -39,8 +40,9 @@ def why_waiting(pod: Object, now: datetime) -> Reason | None:
             # The kubelet's own message alternates between the error and its back-off.
             return Reason(
                 reason="ImageUnavailable",
-                message=f"The image {container['image']} cannot be pulled. Push it, or name a pull secret in "
-                "imagePullSecrets; `kubectl describe pod` has the registry's answer.",
+                message=f"The image {container['image']} cannot be pulled. Push it, name a pull secret in "
+                "imagePullSecrets, or make a new campaign with another image. "
+                "`kubectl describe pod` has the registry's answer.",
             )
         if waiting.get("reason") in _CONFIGURATION_REASONS:
             return Reason(
@@ -56,8 +58,10 @@ def why_refused(what: str, said: str) -> Reason:
     # Each attempt has a pod name of its own, which would make every message a new one.
     said = _quote(said.partition("is forbidden: ")[2] or said)
     if "exceeded quota" in said:
+        # The answer lists only what is short. Agents hold no device, so their giving way would not help.
+        is_device = re.search(r"requests\.[^=, ]+/", said)
         return Reason(
-            reason="QuotaExceeded",
+            reason="DeviceQuotaExceeded" if is_device else "QuotaExceeded",
             message=f"The namespace's quota has no room: {said}. Raise the ResourceQuota, or ask for less.",
         )
     return Reason(

@@ -26,6 +26,8 @@ SETTINGS = Settings.parse(
             "agent": _SMALL,
             "referee": _SMALL,
             "cell": _SMALL,
+            "sandboxIdleSeconds": 20,
+            "sandboxTenureSeconds": 300,
             "nodeSelector": {"pool": "general"},
             "dnsPeers": [{"podSelector": {"matchLabels": {"k8s-app": "kube-dns"}}}],
         },

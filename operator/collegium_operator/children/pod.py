@@ -35,7 +35,9 @@ def hardened_container(
 ) -> Object:
     return {
         "name": name,
-        **({"image": image} if image else {"image": settings.image, "imagePullPolicy": settings.pull_policy}),
+        "image": image or settings.image,
+        # Also for `latest`, whose default of Always could change the image between a baseline and its rivals.
+        "imagePullPolicy": settings.pull_policy,
         "command": command,
         "resources": resources.to_json(),
         # This puts the end of a crashed container's log into the pod's status, and so into the campaign's.

@@ -60,7 +60,8 @@ def _referee(campaign: Campaign, token_secret: str, settings: Settings) -> Objec
     if sandbox.data.private:
         variables["PRIVATE_DATA"] = PRIVATE_DATA
         mounts.append(mount("private-data", PRIVATE_DATA, read_only=True))
-    command = _launch("collegium_referee", "--socket", SOCKET)
+    idle, tenure = settings.workloads.sandbox_idle_seconds, settings.workloads.sandbox_tenure_seconds
+    command = _launch("collegium_referee", "--socket", SOCKET, "--idle", str(idle), "--tenure", str(tenure))
     return hardened_container("referee", command, settings.workloads.referee, settings, sandbox.image) | {
         "env": platform_environment(campaign, token_secret, settings, variables),
         "volumeMounts": mounts,
