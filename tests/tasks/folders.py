@@ -3,6 +3,44 @@
 import json
 from pathlib import Path
 
+OPENEVOLVE = {
+    "initial_program.py": """\
+# EVOLVE-BLOCK-START
+def guess():
+    return 1.0
+# EVOLVE-BLOCK-END
+
+
+def run():
+    return guess()
+""",
+    "evaluator.py": """\
+import importlib.util
+
+from openevolve.evaluation_result import EvaluationResult
+
+
+def evaluate(program_path):
+    spec = importlib.util.spec_from_file_location("program", program_path)
+    program = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(program)
+    distance = abs(program.run() - 4)
+    metrics = {"combined_score": 1 / (1 + distance), "distance": distance}
+    return EvaluationResult(metrics=metrics, artifacts={"hint": "go further"})
+""",
+    "config.yaml": """\
+max_iterations: 100
+llm:
+  api_key: sk-not-a-real-key
+prompt:
+  system_message: Find the top of the hill.
+  num_top_programs: 3
+evaluator:
+  timeout: 45
+  cascade_evaluation: false
+""",
+}
+
 
 def write(folder: Path, files: dict[str, str | bytes]) -> Path:
     for name, content in files.items():
