@@ -1,7 +1,11 @@
 """Tasks' folders for tests."""
 
+import io
 import json
 from pathlib import Path
+
+import pyarrow
+from pyarrow import parquet
 
 OPENEVOLVE = {
     "initial_program.py": """\
@@ -51,3 +55,9 @@ def write(folder: Path, files: dict[str, str | bytes]) -> Path:
 
 def as_lines(rows) -> str:
     return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def as_parquet(rows):
+    file = io.BytesIO()
+    parquet.write_table(pyarrow.Table.from_pylist(rows), file)
+    return file.getvalue()

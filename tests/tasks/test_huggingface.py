@@ -1,20 +1,12 @@
 import datetime
-import io
 
-import pyarrow
 import pytest
-from pyarrow import parquet
 
 from collegium.api.task import HuggingFaceItems
 from collegium.tasks import TaskError
 from collegium.tasks.huggingface import fetch_rows
+from tests.tasks.folders import as_parquet
 from tests.tasks.hub import COMMIT, Dataset
-
-
-def as_parquet(rows):
-    file = io.BytesIO()
-    parquet.write_table(pyarrow.Table.from_pylist(rows), file)
-    return file.getvalue()
 
 
 def fetch(notices=None, **source):
