@@ -51,7 +51,8 @@ class _Encoder:
             return value
         numpy = sys.modules.get("numpy")
         if numpy and isinstance(value, numpy.generic):
-            return self.encode(value.item())
+            # A long double's item() is itself.
+            return float(value) if isinstance(value, numpy.floating) else self.encode(value.item())
         if isinstance(value, (int, float)):
             return value
         if isinstance(value, list):
@@ -112,12 +113,15 @@ class _Decoder:
     def _array(self, tag: str, shape: Any, content: Any) -> Any:
         import numpy
 
+        # An empty array with a huge side is free to send, and ruins an evaluator that loops over it.
+        if any(type(side) is not int for side in shape) or math.prod(filter(None, shape)) > 2**31:
+            raise ValueError(shape)
         if tag == "objects":
             array = numpy.empty(len(content), dtype=object)
             for index, part in enumerate(content):
                 array[index] = self.decode(part)
             return array.reshape(shape)
-        if not _PLAIN_DTYPE.fullmatch(content) or not all(type(side) is int for side in shape):
+        if not _PLAIN_DTYPE.fullmatch(content):
             raise ValueError(content)
         dtype = numpy.dtype(content)
         return numpy.frombuffer(self._take(math.prod(shape) * dtype.itemsize), dtype).reshape(shape).copy()

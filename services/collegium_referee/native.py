@@ -14,7 +14,7 @@ from collegium_referee.candidate import Candidate, Run
 from collegium_referee.cell import Cell
 from collegium_referee.faults import LeaseLost, RunFailed
 
-_EXIT_SECONDS = 2
+_EXIT_SECONDS = 1
 _RESAMPLING_SECONDS = 1800
 
 

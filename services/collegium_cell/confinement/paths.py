@@ -38,7 +38,7 @@ _IN_PREFIX = ("bin", "lib*", "include", "share", "pyvenv.cfg", "ssl", "targets",
 _NOT_OF_THE_IMAGE = ("dev", "proc", "sys", "run", "tmp", "home", "root")
 _OTHER_PYTHONS = ("/usr", "/usr/local", "/opt/*", "/opt/*/envs/*", "/opt/*/pkgs/*")
 _DEVICES = ("null", "zero", "full", "random", "urandom")
-GPU_DEVICES = ("nvidia*", "kfd", "dri/renderD*", "dxg")
+_GPU_DEVICES = ("nvidia*", "kfd", "dri/renderD*", "dxg")
 
 
 class View(NamedTuple):
@@ -64,13 +64,17 @@ def grants(view: View, conceal: list[str]) -> Iterator[tuple[Path, int]]:
     yield Path("/sys"), READ
     # Landlock itself closes other processes' environ, mem and fd.
     yield Path("/proc"), READ
-    for device in _matches(["/dev"], (*_DEVICES, *GPU_DEVICES)):
-        yield device, READ_FILE | READ_DIR | WRITE_FILE
+    yield from devices(Path("/dev"))
     yield view.scratch, EVERYTHING
     if view.container:
         yield view.shared_memory, EVERYTHING
     if may_write_proc(view):
         yield Path("/proc"), WRITE_FILE | TRUNCATE
+
+
+def devices(folder: Path) -> Iterator[tuple[Path, int]]:
+    for device in _matches([str(folder)], (*_DEVICES, *_GPU_DEVICES)):
+        yield device, READ_FILE | READ_DIR | WRITE_FILE
 
 
 def may_write_proc(view: View) -> bool:
