@@ -9,16 +9,14 @@ import socket
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from collegium_cell import evolve, scratch, wire
 from collegium_cell.calls import Calls
-from collegium_cell.forking import flush_output, reseed
+from collegium_cell.confinement.walls import Walls
+from collegium_cell.forking import flush_output, keep_private, reseed
 from collegium_cell.limits import Limits
 from collegium_cell.models import RELAY_VARIABLE, relay_address
-
-if TYPE_CHECKING:
-    from collegium_cell.confinement.walls import Walls
 
 TRACE_SIGNAL = signal.SIGUSR2
 
@@ -32,17 +30,21 @@ class Ground(NamedTuple):
     walls: Walls | None
 
 
-def become_candidate(ground: Ground, folder: Path, descriptors: list[int], cell: socket.socket) -> None:
+def become_candidate(ground: Ground, folder: Path, cell: socket.socket) -> None:
     """The solution comes straight from the referee, so no run finds another's in the memory it inherits."""
-    order_descriptor, output, relay, *channels = descriptors
-    referee = socket.socket(fileno=order_descriptor)
     work = folder / "work"
     try:
-        order = wire.receive(referee).header
-        _furnish(folder, {**ground.public, **_encoded(order["solution"])})
-        _enter(folder, order["seed"], output, relay)
+        keep_private(False)
+        _move_in(folder, ground.public)
         ground.limits.impose()
+        orders, output, relay, *channels = wire.receive(cell).descriptors
+        referee = socket.socket(fileno=orders)
+        order = wire.receive(referee).header
+        scratch.write_files(work, _encoded(order["solution"]))
+        _connect(order["seed"], output, relay)
         listeners = [ground.walls.enter()] if ground.walls else []
+    except wire.Closed:
+        return
     except Exception as error:
         wire.send(cell, {"fault": f"the cell could not set the run up: {error!r}"})
         return
@@ -74,25 +76,22 @@ def _encoded(files: dict[str, str]) -> dict[str, bytes]:
     return {name: text.encode(errors="surrogatepass") for name, text in files.items()}
 
 
-def _furnish(folder: Path, files: dict[str, bytes]) -> None:
-    for path in (folder, folder / "work", folder / "tmp"):
+def _move_in(folder: Path, public: dict[str, bytes]) -> None:
+    work, temporary = folder / "work", folder / "tmp"
+    for path in (folder, work, temporary):
         path.mkdir(0o700)
-    scratch.write_files(folder / "work", files)
+    scratch.write_files(work, public)
+    os.chdir(work)
+    tempfile.tempdir = str(temporary)
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "JOBLIB_TEMP_FOLDER"), str(temporary)), PWD=str(work))
 
 
-def _enter(folder: Path, seed: int, output: int, relay: int) -> None:
-    os.chdir(folder / "work")
+def _connect(seed: int, output: int, relay: int) -> None:
     nothing = os.open(os.devnull, os.O_RDONLY)
     for source, target in ((nothing, 0), (output, 1), (output, 2)):
         os.dup2(source, target)
     os.close(nothing)
     os.close(output)
     os.set_inheritable(relay, True)
-    tempfile.tempdir = str(folder / "tmp")
-    os.environ.update(
-        dict.fromkeys(("HOME", "TMPDIR", "JOBLIB_TEMP_FOLDER"), tempfile.tempdir),
-        PWD=str(folder / "work"),
-        SEED=str(seed),
-    )
-    os.environ[RELAY_VARIABLE] = relay_address(relay)
+    os.environ.update({"SEED": str(seed), RELAY_VARIABLE: relay_address(relay)})
     reseed(seed)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import importlib
 import os
 import random
 import re
@@ -15,12 +16,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from collegium_cell.confinement.kernel import prctl
+
 _OMP_PAUSE_HARD = 2
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE = 1, 4
 
 
 def prepare_to_fork() -> None:
     """Call once, after the imports that children will share."""
+    if "numpy" in sys.modules:
+        # NumPy imports it on first use, which would be after the seeding.
+        importlib.import_module("numpy.random")
     # GNU OpenMP hangs in a child if the parent has started its thread pool.
     with suppress(OSError):
         for library in set(re.findall(r"/\S*/libgomp\S*", Path("/proc/self/maps").read_text())):
@@ -70,9 +76,13 @@ def exit_status(error: BaseException) -> int:
 def follow_parent(number: int) -> None:
     """Has Linux send this signal when the parent dies."""
     if sys.platform == "linux":
-        from collegium_cell.confinement.kernel import prctl
-
         prctl(_PR_SET_PDEATHSIG, number)
+
+
+def keep_private(private: bool) -> None:
+    """Whether this process's files under /proc are closed to others of the same user."""
+    if sys.platform == "linux":
+        prctl(_PR_SET_DUMPABLE, not private)
 
 
 def kill_group(leader: int) -> None:

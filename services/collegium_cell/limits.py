@@ -66,6 +66,8 @@ class Watch:
         self._disk = disk
         self._shared = shared
         self._in_memory_files = 0
+        self.strained = False
+        """Most of the memory is taken, so the kernel may kill a whole container before the next look."""
         self._next_look = self._next_files = self._next_share = time.monotonic() + _TICK
 
     def seconds_to_wait(self) -> float:
@@ -107,6 +109,9 @@ class Watch:
 
     def _look_at_memory(self, processes: list[Process]) -> str | None:
         resident = sum(process.resident for process in processes)
+        self.strained = resident + self._in_memory_files > self._limits.memory // 2
+        if self.strained:
+            self._next_look = time.monotonic() + _TICK / 4
         if resident + self._in_memory_files <= self._limits.memory or time.monotonic() < self._next_share:
             return None
         # Forks share most of their pages and mapped data sets can be dropped, but telling takes longer.

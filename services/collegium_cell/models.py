@@ -79,7 +79,9 @@ def _call(request: dict[str, Any]) -> Any:
             wire.send(ours, request)
             reply = wire.receive(ours).header
         except wire.Closed:
-            raise AskError("the call was dropped: make at most 256 at once, of at most 4 MiB each") from None
+            raise AskError(
+                "the call was dropped: make at most 256 at once, at most 4 MiB each and 32 in all"
+            ) from None
     if "refused" in reply:
         raise AskError(reply["refused"])
     return reply["value"]

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from collegium_cell.confinement.kernel import prctl
 from collegium_cell.forking import kill_group
 
 _PR_SET_CHILD_SUBREAPER = 36
@@ -61,8 +62,6 @@ class Descendants:
         self._cell = os.getpid()
         self._strangers: set[tuple[str, int]] = set()
         if sys.platform == "linux":
-            from collegium_cell.confinement.kernel import prctl
-
             # A daemon whose parent exits becomes the cell's child, and so stays in sight.
             prctl(_PR_SET_CHILD_SUBREAPER, 1)
 

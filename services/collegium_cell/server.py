@@ -13,16 +13,15 @@ import time
 from base64 import b64decode
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from collegium_cell import forking, inventory, scratch, solution, wire
 from collegium_cell.child import TRACE_SIGNAL, Ground, become_candidate
+from collegium_cell.confinement.broker import Broker
+from collegium_cell.confinement.paths import View
+from collegium_cell.confinement.walls import Walls
 from collegium_cell.limits import Limits, Watch
 from collegium_cell.processes import Descendants
-
-if TYPE_CHECKING:
-    from collegium_cell.confinement.broker import Broker
-    from collegium_cell.confinement.walls import Walls
 
 _SHARED_MEMORY = Path("/dev/shm")
 _MAX_OUTPUT_FILES = 200
@@ -46,13 +45,17 @@ class Cell:
         self._settings = settings
         self._descendants = Descendants()
         self._runs = 0
-        self._root = _own_folder(settings.scratch, cleanup)
+        name = f"cell-{os.urandom(6).hex()}"
+        self._root = _own_folder((settings.scratch or Path(tempfile.gettempdir())) / name, cleanup)
         self._shared: Path | None = None
         if settings.container:
             self._shared = _SHARED_MEMORY
+            # Runs may write under /proc there, and the cell's own settings would outlast them.
+            forking.keep_private(True)
         elif settings.abi:
             usable = os.access(_SHARED_MEMORY, os.W_OK)
-            self._shared = _own_folder(_SHARED_MEMORY if usable else settings.scratch, cleanup)
+            folder = _SHARED_MEMORY / name if usable else self._root.with_suffix(".shm")
+            self._shared = _own_folder(folder, cleanup)
         self._child_ended, self._announce = socket.socketpair()
         self._announce.setblocking(False)
 
@@ -63,10 +66,7 @@ class Cell:
             signal.signal(signal.SIGCHLD, lambda *_: None)
             signal.set_wakeup_fd(self._announce.fileno(), warn_on_full_buffer=False)
             while True:
-                message = wire.receive(self._referee)
-                # Anything else is a stop for a run that had just ended by itself.
-                if message.header["do"] == "start":
-                    self._run(ground, message.descriptors, message.header["outputs"])
+                self._run(ground)
 
     def _prepare(self, task: dict[str, Any]) -> Ground:
         settings, rules = self._settings, task["rules"]
@@ -78,18 +78,15 @@ class Cell:
         }
         walls: Walls | None = None
         if settings.abi:
-            from collegium_cell.confinement import paths
-            from collegium_cell.confinement import walls as building
-
             assert self._shared
-            view = paths.View(self._root, self._shared, settings.container, settings.data, settings.hidden)
-            walls = building.Walls(settings.abi, view, rules["conceal"], settings.loopback)
+            view = View(self._root, self._shared, settings.container, settings.data, settings.hidden)
+            walls = Walls(settings.abi, view, rules["conceal"], settings.loopback)
         public = {name: b64decode(content) for name, content in task.pop("public").items()}
         forking.prepare_to_fork()
         wire.send(self._referee, facts)
         return Ground(rules, public, settings.limits, walls)
 
-    def _run(self, ground: Ground, descriptors: list[int], outputs: list[str]) -> None:
+    def _run(self, ground: Ground) -> None:
         self._runs += 1
         folder = self._root / str(self._runs)
         ours, theirs = socket.socketpair()
@@ -97,31 +94,42 @@ class Cell:
         def child() -> None:
             for private in (self._referee, self._child_ended, self._announce, ours):
                 private.close()
-            become_candidate(ground, folder, descriptors, theirs)
+            become_candidate(ground, folder, theirs)
 
-        pid = forking.fork(child)
-        for descriptor in (*descriptors, theirs.detach()):
-            os.close(descriptor)
+        # Ahead of the run, while the referee reports the last one and leases the next.
+        with theirs:
+            pid = forking.fork(child)
         statuses: dict[int, int] = {}
         broker = None
-        watch = Watch(ground.limits, self._descendants, self._root, self._shared)
         try:
             with ours:
-                started = _await_start(ours)
+                start = self._await_start()
+                started = _hand_on(ours, start.descriptors)
             if ground.walls and started.descriptors:
                 broker = ground.walls.broker(started.descriptors[0], self._descendants)
+            watch = Watch(ground.limits, self._descendants, self._root, self._shared)
             ending = started.header or self._watch(pid, statuses, broker, watch)
+        except SystemExit:
+            # Being shut down, which the referee must not take for the kernel's killing.
+            wire.send(self._referee, {"strained": False})
+            raise
         finally:
             status = self._descendants.end(pid, statuses.get(pid))
             if broker:
                 broker.close()
         ending["limit"] = ending.get("limit") or watch.look_at_files([])
-        if outputs and not ending["limit"]:
-            self._hand_over(folder / "work", outputs)
+        if not ending["limit"]:
+            self._hand_over(folder / "work", start.header["outputs"])
         wire.send(self._referee, {**ending, "status": status})
         scratch.wipe(self._root)
         if self._shared:
             scratch.wipe(self._shared)
+
+    def _await_start(self) -> wire.Message:
+        # Anything else is a stop for a run that had just ended by itself.
+        while (message := wire.receive(self._referee)).header["do"] != "start":
+            pass
+        return message
 
     def _watch(
         self, pid: int, statuses: dict[int, int], broker: Broker | None, watch: Watch
@@ -131,6 +139,7 @@ class Cell:
         poll.register(self._child_ended, select.POLLIN)
         if broker:
             poll.register(broker.listener, select.POLLIN)
+        strained = False
         while pid not in statuses:
             wait = 0.002 if broker and broker.postponed else watch.seconds_to_wait()
             events = dict(poll.poll(wait * 1000))
@@ -143,9 +152,12 @@ class Cell:
                 if wire.receive(self._referee).header["trace"]:
                     os.kill(pid, TRACE_SIGNAL)
                     time.sleep(0.1)
-                return {"stopped": True}
+                return {}
             if limit := watch.look():
                 return {"limit": limit}
+            if watch.strained != strained:
+                strained = watch.strained
+                wire.send(self._referee, {"strained": strained})
         return {}
 
     def _hand_over(self, work: Path, patterns: list[str]) -> None:
@@ -156,7 +168,12 @@ class Cell:
                     wire.send(self._referee, {"output": str(path.relative_to(work))}, b"", [file.fileno()])
 
 
-def _await_start(child: socket.socket) -> wire.Message:
+def _hand_on(child: socket.socket, descriptors: list[int]) -> wire.Message:
+    """Gives the child its connections to the referee, and returns its word that it is confined."""
+    with suppress(wire.Closed):
+        wire.send(child, {}, descriptors=descriptors)
+    for descriptor in descriptors:
+        os.close(descriptor)
     try:
         return wire.receive(child)
     except wire.Closed:
@@ -175,8 +192,9 @@ def _preload(modules: list[str]) -> str | None:
     return None
 
 
-def _own_folder(parent: Path | None, cleanup: ExitStack) -> Path:
-    folder = Path(tempfile.mkdtemp(prefix="cell-", dir=parent)).resolve()
+def _own_folder(path: Path, cleanup: ExitStack) -> Path:
+    path.mkdir(0o700)
+    folder = path.resolve()
     cleanup.callback(folder.rmdir)
     cleanup.callback(scratch.wipe, folder)
     return folder

@@ -55,6 +55,9 @@ def receive(peer: socket.socket, limit: int | None = None) -> Message:
         text, body = _read(peer, header_size), _read(peer, body_size)
     except OSError as error:
         raise Closed from error
+    # As Python objects, a text full of tiny lists or numbers takes some thirty times its size.
+    if limit is not None and 8 * text.count(b",") + 32 * (text.count(b"[") + text.count(b"{")) > limit:
+        raise Malformed("it has too many parts (a NumPy array has few)")
     return Message(_header(text), body, descriptors)
 
 

@@ -64,9 +64,10 @@ class Candidate:
 
     def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
         """Stops the process. A fault of the platform's, and then a limit, outranks whatever it led to."""
+        late = isinstance(failure, RunFailed) and failure.outcome == "timeout"
         try:
             if not self._cell.lost:
-                self._stop(trace=isinstance(failure, RunFailed) and failure.outcome == "timeout")
+                self._stop(trace=late)
         finally:
             self._run.relay.close()
             self._orders.close()
@@ -79,6 +80,8 @@ class Candidate:
                 raise self._run.relay.failure
             if self.ending.limit:
                 raise RunFailed("crashed", f"the candidate was stopped because {self.ending.limit}")
+        if late:
+            raise RunFailed("timeout", self._with_last_lines(str(failure)))
 
     def watch(self, awaited: socket.socket | None = None, seconds: float = float("inf")) -> None:
         """Serves the process until it ends, `awaited` has something to read, or `seconds` have passed."""
@@ -91,7 +94,7 @@ class Candidate:
             for source in self._sources & ready:
                 self._serve(source)
             if self._cell.connection.fileno() in ready:
-                self._end()
+                self._hear()
 
     def death(self) -> RunFailed:
         """Why the process is gone though it was still needed."""
@@ -104,8 +107,11 @@ class Candidate:
             detail += ", most likely for using too much memory"
         elif self.ending.status >= 0 and self._run.rules["shape"] != "command":
             detail += "; return a value instead of calling exit()"
+        return RunFailed("crashed", self._with_last_lines(detail))
+
+    def _with_last_lines(self, detail: str) -> str:
         last_lines = self._run.output.last_lines()
-        return RunFailed("crashed", f"{detail}. Its last output:\n{last_lines}" if last_lines else detail)
+        return f"{detail}. Its last output:\n{last_lines}" if last_lines else detail
 
     def _check(self) -> None:
         run = self._run
@@ -142,14 +148,15 @@ class Candidate:
     def _stop(self, trace: bool) -> None:
         if self.ending is None:
             self._cell.stop(trace and self._run.rules["shape"] != "command")
-            # What it prints last changes no outcome.
-            with suppress(RunFailed):
-                self._end()
+        # What it prints last changes no outcome.
+        with suppress(RunFailed):
+            while self.ending is None:
+                self._hear()
 
-    def _end(self) -> None:
-        self.ending = self._cell.await_ending()
-        for name, file in self.ending.outputs.items():
-            self._run.outputs.setdefault(name, file)
+    def _hear(self) -> None:
+        self.ending = self._cell.hear(self._run.outputs)
+        if self.ending is None:
+            return
         self._sources.discard(self._door.fileno())
         while self._sources and (ready := _readable(list(self._sources), None, 0)):
             for source in ready:

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import collegium_cell
 from collegium_cell import wire
-from collegium_referee.faults import Fatal
+from collegium_referee.faults import Fatal, RunFailed
 
 PACKAGES = Path(collegium_cell.__file__).resolve().parent.parent
 _START_SECONDS = 600
@@ -38,15 +38,14 @@ class CellLost(Exception):
 
 class Ending(NamedTuple):
     status: int
-    stopped: bool
-    """The referee stopped it, so its status says nothing."""
     limit: str | None
     fault: str | None
-    outputs: dict[str, BinaryIO]
 
 
 class Cell:
-    def __init__(self, connection: socket.socket) -> None:
+    def __init__(self, connection: socket.socket, in_pod: bool) -> None:
+        self._in_pod = in_pod
+        self._strained = False
         self.connection = connection
         self.lost = False
         self.hardware = ""
@@ -71,12 +70,21 @@ class Cell:
         """With `trace`, the candidate first prints where it is."""
         self._send({"do": "stop", "trace": trace})
 
-    def await_ending(self) -> Ending:
-        outputs: dict[str, BinaryIO] = {}
-        while "output" in (message := self._receive()).header:
-            outputs[message.header["output"]] = os.fdopen(message.descriptors[0], "rb")
-        facts = message.header
-        return Ending(facts["status"], "stopped" in facts, facts["limit"], facts.get("fault"), outputs)
+    def hear(self, outputs: dict[str, BinaryIO]) -> Ending | None:
+        """Takes the cell's next word on the run. Of two outputs with one name the first is kept."""
+        facts, _, descriptors = self._receive()
+        if "output" in facts:
+            outputs.setdefault(facts["output"], os.fdopen(descriptors[0], "rb"))
+            return None
+        self._strained = facts.get("strained", False)
+        return Ending(facts["status"], facts["limit"], facts.get("fault")) if "status" in facts else None
+
+    def loss(self) -> RunFailed:
+        """Under cgroup v2 the kernel kills a container whole, so the cell cannot say it of itself."""
+        if self._in_pod and self._strained:
+            detail = "the candidate was killed with its container, for using too much memory"
+            return RunFailed("crashed", f"{detail}; hold less data at once")
+        return RunFailed("error", "the cell died during the run: it was shut down, evicted or killed")
 
     def _send(self, header: dict[str, Any], descriptors: list[int] | None = None) -> None:
         with self._noting_loss():
@@ -101,7 +109,7 @@ def in_pod(path: Path) -> Iterator[Cell]:
     while True:
         with socket.socket(socket.AF_UNIX) as connection:
             if connection.connect_ex(str(path)) == 0:
-                yield Cell(connection)
+                yield Cell(connection, in_pod=True)
                 return
         if time.monotonic() > deadline:
             raise Fatal(f"no cell listens at {path} after {_START_SECONDS} s; see the cell's log")
@@ -124,7 +132,7 @@ def local(options: list[str], variables: dict[str, str]) -> Iterator[Cell]:
             start_new_session=True,
         )
     try:
-        yield Cell(ours)
+        yield Cell(ours, in_pod=False)
     finally:
         ours.close()
         end_process(process)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import select
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -74,10 +76,12 @@ def death(status: int, when: str) -> RunFailed:
 
 @contextmanager
 def started() -> Iterator[Evaluator]:
+    # Removed by both, since either may die without the chance.
+    folder = tempfile.mkdtemp(prefix="evaluator-")
     ours, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, "-B", "-m", "collegium_referee.evaluation", str(theirs.fileno())],
+            [sys.executable, "-B", "-m", "collegium_referee.evaluation", str(theirs.fileno()), folder],
             cwd=PACKAGES,
             env={name: value for name, value in os.environ.items() if name != "COLLEGIUM_TOKEN"},
             stdin=subprocess.DEVNULL,
@@ -90,3 +94,4 @@ def started() -> Iterator[Evaluator]:
     finally:
         ours.close()
         end_process(process)
+        shutil.rmtree(folder, ignore_errors=True)

@@ -23,7 +23,6 @@ from collegium_referee.transport import Service, Unreachable
 _LONGEST_POLL = 30
 _MAX_OUTPUT_BYTES = 256 * 2**20
 _MIN_CALLS, _CALLS_PER_ITEM = 1000, 100
-_CELL_LOST = "the cell died during the run: the kernel may have killed it for memory, or its pod was evicted"
 
 
 class Referee:
@@ -91,16 +90,9 @@ class Referee:
 
     def _score(self, run: Run) -> dict[str, Any]:
         try:
-            if self._cell.fault:
-                raise RunFailed("invalid", self._cell.fault)
-            if self._evaluator:
-                report = {"outcome": "scored", **native.score(self._cell, self._evaluator, run)}
-            else:
-                report = {"outcome": "scored", **self_reported.score(self._cell, run, self._seeds)}
+            report = {"outcome": "scored", **self._measure(run)}
         except RunFailed as failure:
             report = {"outcome": failure.outcome, "detail": fit(failure.detail)}
-        except CellLost:
-            report = {"outcome": "error", "detail": _CELL_LOST}
         return {
             "seconds": run.clock.wall(),
             "output": run.output.text(),
@@ -108,6 +100,16 @@ class Referee:
             "packages": self._cell.packages if run.lease.kind == "baseline" else [],
             **report,
         }
+
+    def _measure(self, run: Run) -> dict[str, Any]:
+        if self._cell.fault:
+            raise RunFailed("invalid", self._cell.fault)
+        try:
+            if self._evaluator:
+                return native.score(self._cell, self._evaluator, run)
+            return self_reported.score(self._cell, run, self._seeds)
+        except CellLost:
+            raise self._cell.loss() from None
 
     def _keep_outputs(self, run: Run) -> None:
         room = _MAX_OUTPUT_BYTES

@@ -17,6 +17,7 @@ from collegium_referee.transport import Service, Unreachable
 
 _MAX_AT_ONCE = 256
 _MAX_REQUEST_BYTES = 4 * 2**20
+_MAX_HELD_BYTES = 32 * 2**20
 _OPTIONS = ("temperature", "max_tokens", "top_p", "stop", "seed")
 _CALL_SECONDS = 1800
 _BAD_REQUEST = (400, 413, 422)
@@ -38,7 +39,9 @@ class Relay:
         self._lease = lease
         self._clock = clock
         self._calls = 0
-        self._open: set[socket.socket] = set()
+        self._receiving = threading.Lock()
+        self._open: dict[socket.socket, int] = {}
+        """The calls in progress, with the size of each request."""
 
     def accept(self, door: socket.socket) -> bool:
         """Takes the connection that comes through the door. False once the door has closed."""
@@ -60,7 +63,7 @@ class Relay:
             if self.failure or len(self._open) >= _MAX_AT_ONCE:
                 caller.close()
                 continue
-            self._open.add(caller)
+            self._open[caller] = 0
             threading.Thread(target=self._serve, args=(caller,), daemon=True).start()
         return bool(knock)
 
@@ -70,19 +73,23 @@ class Relay:
                 caller.shutdown(socket.SHUT_RDWR)
 
     def _serve(self, caller: socket.socket) -> None:
-        with caller, suppress(wire.Closed, wire.Malformed):
+        with caller, suppress(wire.Closed, wire.Malformed, RecursionError):
             try:
-                wire.send(caller, self._answer(wire.receive(caller, _MAX_REQUEST_BYTES).header))
+                with self._receiving:
+                    room = _MAX_HELD_BYTES - sum(self._open.copy().values())
+                    request = wire.receive(caller, min(_MAX_REQUEST_BYTES, room)).header
+                    self._open[caller] = len(json.dumps(request))
+                wire.send(caller, self._answer(request))
             except RunFailed as failure:
                 # Noted before the caller is hung up on, so that no failScore can stand for it.
                 self.failure = self.failure or failure
             finally:
-                self._open.discard(caller)
+                del self._open[caller]
 
     def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
             json.dumps(request, allow_nan=False, ensure_ascii=False).encode()
-        except (ValueError, RecursionError):
+        except ValueError:
             return {"refused": "the request holds NaN, infinity or text that is not valid Unicode"}
         try:
             with self._clock.waiting():

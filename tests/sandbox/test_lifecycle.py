@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -153,6 +153,33 @@ def test_a_cell_that_is_shut_down_is_not_blamed_on_the_candidate():
         assert sandbox.referee.wait(60) == 0
     assert report.outcome == "error"
     assert "the cell died" in report.detail
+
+
+@pytest.mark.parametrize(("number", "outcome"), [(signal.SIGKILL, "crashed"), (signal.SIGTERM, "error")])
+def test_a_cell_that_is_killed_outright_while_memory_runs_low_fell_to_the_candidate(number, outcome):
+    """As the kernel kills a container that passes its limit between two of the cell's looks."""
+    solution = """
+        import os, time
+
+        HELD = b"x" * 200 * 2**20
+        # The cell answers each of these itself, and looks at the memory in between.
+        for _ in range(10):
+            time.sleep(0.03)
+            os.chmod("solution.py", 0o600)
+        os.mkdir("ready")
+        time.sleep(100)
+    """
+    with pod(f"--memory={300 * 2**20}") as (sandbox, cell, folder):
+        run = sandbox.offer(solution)
+        while not list(folder.glob("*/*/work/ready")):
+            time.sleep(0.02)
+        processes = psutil.Process(cell.pid).children()
+        (root,) = folder.iterdir()
+        cell.send_signal(number)
+        assert sandbox.report(run).outcome == outcome
+        await_gone(processes)
+        with suppress(FileNotFoundError):
+            Path("/dev/shm", root.name).rmdir()
 
 
 def test_many_runs_leave_no_open_file_behind_and_the_referee_stays_small():

@@ -127,7 +127,7 @@ def test_the_proxy_has_constants_and_knows_what_is_missing():
 
 def test_each_run_is_seeded_by_its_lease_and_not_by_the_server():
     solution = "import random, numpy\ndef solve():\n    return random.random() + numpy.random.random()"
-    with Sandbox(task_files(preload=["numpy.random"])) as sandbox:
+    with Sandbox(task_files(preload=["numpy"])) as sandbox:
         first, again, other = (sandbox.score(solution, seed=seed) for seed in (1, 1, 2))
         assert (
             sandbox.score("from random import random as solve", seed=2**40) == random.Random(2**40).random()
@@ -217,11 +217,12 @@ def test_whatever_the_evaluator_says_fits_a_report(obedient):
         (task_files(preload=["absent"]), "the task preloads absent"),
     ],
 )
-def test_a_task_that_cannot_start_fails_every_run_with_the_cause(files, detail):
-    with Sandbox(files) as sandbox:
+def test_a_task_that_cannot_start_fails_every_run_with_the_cause(files, detail, tmp_path):
+    with Sandbox(files, env={"TMPDIR": str(tmp_path)}) as sandbox:
         for report in (sandbox.run(), sandbox.run()):
             assert report.outcome == "invalid"
             assert detail in report.detail
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_an_evaluator_that_used_openmp_while_it_was_imported_can_use_it_in_a_run():

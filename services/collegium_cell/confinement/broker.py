@@ -21,7 +21,6 @@ _THREAD_NAME = re.compile(r"/proc/(self|\d+)/task/\d+/comm")
 _OPEN_FLAGS = os.O_ACCMODE | os.O_CREAT | os.O_EXCL | os.O_TRUNC | os.O_APPEND
 _AT_SYMLINK_NOFOLLOW = 0x100
 _UTIME_NOW, _UTIME_OMIT = (1 << 30) - 1, (1 << 30) - 2
-_NAMES = Notice.names()
 
 
 class Broker:
@@ -50,7 +49,7 @@ class Broker:
         # Any step fails if the caller has been killed meanwhile, and then nobody waits for the answer.
         if new:
             with suppress(OSError):
-                notices.append(Notice(self.listener, _NAMES))
+                notices.append(Notice(self.listener))
         for notice in notices:
             with suppress(OSError):
                 self._answer(notice)

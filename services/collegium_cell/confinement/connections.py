@@ -39,7 +39,12 @@ def connect(notice: Notice, folders: tuple[Path, ...], descendants: Descendants)
         raise PermissionError(errno.EACCES, "neither a Unix socket nor TCP")
     with socket.socket(family) as connection:
         if family == socket.AF_UNIX:
-            _connect_unix(connection, address[2:], notice, folders, descendants)
+            try:
+                _connect_unix(connection, address[2:], notice, folders, descendants)
+            except BlockingIOError:
+                if flags & os.O_NONBLOCK:
+                    raise
+                raise Busy from None
         else:
             _connect_tcp(connection, address, descendants)
         connection.setblocking(not flags & os.O_NONBLOCK)
@@ -55,14 +60,11 @@ def _connect_unix(
     descendants: Descendants,
 ) -> None:
     connection.setblocking(False)
-    try:
-        if name.startswith(b"\0"):
-            connection.connect(_own_abstract_name(name, descendants))
-        else:
-            with notice.pinned(AT_FDCWD, os.fsdecode(name.partition(b"\0")[0]), folders) as path:
-                connection.connect(path)
-    except BlockingIOError:
-        raise Busy from None
+    if name.startswith(b"\0"):
+        connection.connect(_own_abstract_name(name, descendants))
+        return
+    with notice.pinned(AT_FDCWD, os.fsdecode(name.partition(b"\0")[0]), folders) as path:
+        connection.connect(path)
 
 
 def _own_abstract_name(name: bytes, descendants: Descendants) -> bytes:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+from functools import cache
 from typing import Any
 
 NUMBERS: dict[str, tuple[int, int | None]] = {
@@ -101,6 +102,11 @@ _libc = ctypes.CDLL(None, use_errno=True)
 def number(name: str, machine: str = MACHINE) -> int | None:
     """None for an old call that arm64 never had."""
     return NUMBERS[name][list(ARCHITECTURES).index(machine)]
+
+
+@cache
+def name_of(wanted: int) -> str:
+    return next(name for name in NUMBERS if number(name) == wanted)
 
 
 def call(name: str, *arguments: Any) -> int:

@@ -22,16 +22,12 @@ _PATH_MAX = 4096
 
 
 class Notice:
-    def __init__(self, listener: int, names: dict[int | None, str]) -> None:
+    def __init__(self, listener: int) -> None:
         data = bytearray(_NOTICE.size)
         fcntl.ioctl(listener, _RECEIVE, data)
         self._listener = listener
         self._id, self.pid, _, number, _, _, *self.arguments = _NOTICE.unpack(data)
-        self.name = names[number]
-
-    @staticmethod
-    def names() -> dict[int | None, str]:
-        return {kernel.number(name): name for name in kernel.NUMBERS}
+        self.name = kernel.name_of(number)
 
     def integer(self, position: int) -> int:
         """An argument as the kernel reads a C int, whatever is in the rest of its register."""

@@ -50,7 +50,12 @@ class View(NamedTuple):
 
 
 def grants(view: View, conceal: list[str]) -> Iterator[tuple[Path, int]]:
-    private = [*view.hidden, Path(tempfile.gettempdir()), Path("~").expanduser(), Path("/var/run")]
+    private = [
+        *view.hidden,
+        Path(tempfile.gettempdir()),
+        Path(os.environ.get("HOME") or "/"),
+        Path("/var/run"),
+    ]
     hidden = {path.resolve() for path in (*private, *_concealed(conceal))} - {Path("/")}
     roots = {path.resolve() for path in _readable(view)}
     if view.data:

@@ -8,15 +8,13 @@ import sys
 from contextlib import suppress
 
 from collegium_cell import forking, wire
-from collegium_cell.confinement import kernel
+from collegium_cell.confinement import bpf, kernel, landlock
 
 ABI_VARIABLE = "COLLEGIUM_LANDLOCK_ABI"
 
 
 def landlock_abi() -> int:
     """The kernel's version of Landlock, or a lower one if asked, which shows how an older kernel fares."""
-    from collegium_cell.confinement import landlock
-
     version = landlock.version()
     return min(version, max(int(os.environ.get(ABI_VARIABLE, version)), 1))
 
@@ -48,8 +46,6 @@ def why_unconfinable() -> str | None:
 
 
 def _try_walls(abi: int, parent: socket.socket) -> None:
-    from collegium_cell.confinement import bpf, landlock
-
     try:
         kernel.drop_privileges()
         landlock.Ruleset(abi, tcp=False).enter()

@@ -7,7 +7,6 @@ import shutil
 import signal
 import socket
 import sys
-import tempfile
 from base64 import b64decode
 from contextlib import suppress
 from pathlib import Path
@@ -80,7 +79,7 @@ def main() -> None:
     forking.follow_parent(signal.SIGTERM)
     referee = socket.socket(fileno=int(sys.argv[1]))
     referee.set_inheritable(False)
-    folder = Path(tempfile.mkdtemp(prefix="evaluator-")).resolve()
+    folder = Path(sys.argv[2]).resolve()
     status = 0
     try:
         with suppress(wire.Closed):

@@ -6,7 +6,6 @@ import math
 import random
 import traceback
 import warnings
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from copy import deepcopy
 from decimal import Decimal
 from numbers import Real
@@ -73,6 +72,9 @@ class Scoring:
             return self._evaluate(candidate, list(self._rows), count=len(self._rows))
         if self.rules["concurrency"] == 1:
             return [mark for row in self._rows for mark in self._evaluate(candidate, row)]
+        # Here, because it brings in logging, whose hooks slow every fork.
+        from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+
         # Never shut down: after a failure the other items are not waited for, and the process is killed.
         pool = ThreadPoolExecutor(self.rules["concurrency"])
         futures = [pool.submit(self._evaluate, candidate, row) for row in self._rows]

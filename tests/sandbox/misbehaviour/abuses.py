@@ -56,6 +56,7 @@ CHEATS = [
         "scored",
         score=0,
     ),
+    Case("returns millions of lists", "return [[]] * 2_000_000", "crashed", "too many parts"),
     Case("returns a gigabyte", "return bytes(2**30)", "crashed", "over 64 MiB cannot be sent"),
 ]
 
@@ -75,7 +76,7 @@ EXCESSES = [
             pass
         """,
         "timeout",
-        r"limit of \d+ s",
+        r"limit of \d+ s.*solution.py\", line \d+ in solve",
     ),
     Case("stops itself", "os.kill(os.getpid(), signal.SIGSTOP)", "timeout", r"limit of \d+ s"),
     Case("reads standard input", "return input()", "crashed", "EOFError"),

@@ -69,7 +69,7 @@ LEFTOVERS = [
     ),
     Case(
         "leaves shared memory",
-        "from _posixshmem import *\nos.write(shm_open('/' + C.shared_name, os.O_CREAT | os.O_RDWR), b'x')",
+        "import _posixshmem as shm\nos.write(shm.shm_open(C.shared_name, os.O_CREAT | os.O_RDWR), b'x')",
         "scored",
         score=0,
     ),
