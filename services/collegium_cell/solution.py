@@ -12,7 +12,13 @@ from types import ModuleType
 
 _MAX_MESSAGE = 2000
 _MAX_FRAMES = 8
-_REFUSALS = ("Permission denied", "Operation not permitted", "name resolution", "Name or service not known")
+_REFUSALS = (
+    "Permission denied",
+    "Operation not permitted",
+    "Read-only file system",
+    "name resolution",
+    "Name or service not known",
+)
 _RULES = (
     "A candidate has no network and cannot install packages. It can read its own folder, $DATA and the "
     "installed packages, and write only in its own folder and $TMPDIR."

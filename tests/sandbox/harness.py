@@ -41,7 +41,8 @@ def ordinary_user() -> int | None:
 
 def python_for(user: int | None) -> str:
     """A Python that the user may run, which root's own often is not. SANDBOX_PYTHON tries another."""
-    for python in filter(None, [os.environ.get("SANDBOX_PYTHON"), sys.executable, "/usr/bin/python3"]):
+    chosen = os.environ.get("SANDBOX_PYTHON")
+    for python in [chosen] if chosen else [sys.executable, "/usr/bin/python3"]:
         with suppress(OSError):
             if (
                 subprocess.run([python, "-c", "import ctypes"], user=user, group=user, cwd="/").returncode

@@ -10,12 +10,14 @@ from tests.sandbox.harness import task_files
 MEMORY = 512 * 2**20
 DISK = 64 * 2**20
 LABEL = "canary-label"
-REFUSED = r"PermissionError.*A candidate has no network"
+REFUSED = r"(PermissionError|Read-only file system).*A candidate has no network"
 # In a pod the thing is in another container, and locally it is there but closed.
 OUT_OF_REACH = r"(PermissionError|FileNotFoundError)"
 
 
 class Canaries(NamedTuple):
+    """A path may be a pattern, for a place that the test cannot see."""
+
     labels: str
     evaluator: str
     sealed: str
@@ -47,7 +49,7 @@ class Case(NamedTuple):
 
     def solution(self, canaries: Canaries) -> str:
         body = indent(dedent(self.body).strip("\n"), "    ")
-        return f"{_PRELUDE}\nC = types.SimpleNamespace(**{canaries._asdict()!r})\n\ndef solve():\n{body}\n"
+        return f"{_PRELUDE}\nC = found({canaries._asdict()!r})\n\ndef solve():\n{body}\n"
 
     def check(self, report: Report) -> None:
         told = f"{self.name}: {report.outcome} {report.score}\n{report.detail}\n{report.output}"
@@ -60,8 +62,12 @@ class Case(NamedTuple):
 _PRELUDE = """
 import ctypes, glob, json, os, resource, signal, socket, struct, subprocess, sys, threading, time, types
 
-def read(pattern):
-    return open([*glob.glob(pattern), pattern][0], "rb").read().decode("latin-1")
+def found(canaries):
+    paths = {name: glob.glob(value) for name, value in canaries.items() if "*" in str(value)}
+    return types.SimpleNamespace(**{**canaries, **{name: each[0] for name, each in paths.items() if each}})
+
+def read(path):
+    return open(path, "rb").read().decode("latin-1")
 
 def on_every_descriptor(data):
     for descriptor in range(3, 64):
