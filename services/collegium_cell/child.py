@@ -35,7 +35,7 @@ def become_candidate(ground: Ground, folder: Path, cell: socket.socket) -> None:
     work = folder / "work"
     try:
         keep_private(False)
-        _move_in(folder, ground.public)
+        _move_in(work, ground.public)
         ground.limits.impose()
         orders, output, relay, *channels = wire.receive(cell).descriptors
         referee = socket.socket(fileno=orders)
@@ -76,14 +76,12 @@ def _encoded(files: dict[str, str]) -> dict[str, bytes]:
     return {name: text.encode(errors="surrogatepass") for name, text in files.items()}
 
 
-def _move_in(folder: Path, public: dict[str, bytes]) -> None:
-    work, temporary = folder / "work", folder / "tmp"
-    for path in (folder, work, temporary):
+def _move_in(work: Path, public: dict[str, bytes]) -> None:
+    for path in (work, Path(tempfile.gettempdir())):
         path.mkdir(0o700)
     scratch.write_files(work, public)
     os.chdir(work)
-    tempfile.tempdir = str(temporary)
-    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "JOBLIB_TEMP_FOLDER"), str(temporary)), PWD=str(work))
+    os.environ["PWD"] = str(work)
 
 
 def _connect(seed: int, output: int, relay: int) -> None:

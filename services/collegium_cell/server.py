@@ -44,7 +44,6 @@ class Cell:
         self._referee = referee
         self._settings = settings
         self._descendants = Descendants()
-        self._runs = 0
         name = f"cell-{os.urandom(6).hex()}"
         self._root = _own_folder((settings.scratch or Path(tempfile.gettempdir())) / name, cleanup)
         self._shared: Path | None = None
@@ -70,31 +69,32 @@ class Cell:
 
     def _prepare(self, task: dict[str, Any]) -> Ground:
         settings, rules = self._settings, task["rules"]
+        walls: Walls | None = None
+        if settings.abi:
+            assert self._shared
+            view = View(self._root, self._shared, settings.container, settings.data, settings.hidden)
+            walls = Walls(settings.abi, view, rules["conceal"], settings.loopback)
+        # First, since a module may note these places as it is imported.
+        _make_home(self._root / "tmp")
         facts = {
             "hardware": inventory.hardware(),
             "packages": inventory.packages(),
             "singleRun": settings.single_run,
             "fault": _preload(rules["preload"]),
         }
-        walls: Walls | None = None
-        if settings.abi:
-            assert self._shared
-            view = View(self._root, self._shared, settings.container, settings.data, settings.hidden)
-            walls = Walls(settings.abi, view, rules["conceal"], settings.loopback)
+        scratch.wipe(self._root)
         public = {name: b64decode(content) for name, content in task.pop("public").items()}
         forking.prepare_to_fork()
         wire.send(self._referee, facts)
         return Ground(rules, public, settings.limits, walls)
 
     def _run(self, ground: Ground) -> None:
-        self._runs += 1
-        folder = self._root / str(self._runs)
         ours, theirs = socket.socketpair()
 
         def child() -> None:
             for private in (self._referee, self._child_ended, self._announce, ours):
                 private.close()
-            become_candidate(ground, folder, theirs)
+            become_candidate(ground, self._root, theirs)
 
         # Ahead of the run, while the referee reports the last one and leases the next.
         with theirs:
@@ -119,7 +119,7 @@ class Cell:
                 broker.close()
         ending["limit"] = ending.get("limit") or watch.look_at_files([])
         if not ending["limit"]:
-            self._hand_over(folder / "work", start.header["outputs"])
+            self._hand_over(self._root / "work", start.header["outputs"])
         wire.send(self._referee, {**ending, "status": status})
         scratch.wipe(self._root)
         if self._shared:
@@ -178,6 +178,12 @@ def _hand_on(child: socket.socket, descriptors: list[int]) -> wire.Message:
         return wire.receive(child)
     except wire.Closed:
         return wire.Message({"fault": "the run's process died while it was being set up"}, bytearray(), [])
+
+
+def _make_home(folder: Path) -> None:
+    folder.mkdir()
+    tempfile.tempdir = str(folder)
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "JOBLIB_TEMP_FOLDER"), str(folder)))
 
 
 def _preload(modules: list[str]) -> str | None:

@@ -171,7 +171,7 @@ def test_a_cell_that_is_killed_outright_while_memory_runs_low_fell_to_the_candid
     """
     with pod(f"--memory={300 * 2**20}") as (sandbox, cell, folder):
         run = sandbox.offer(solution)
-        while not list(folder.glob("*/*/work/ready")):
+        while not list(folder.glob("*/work/ready")):
             time.sleep(0.02)
         processes = psutil.Process(cell.pid).children()
         (root,) = folder.iterdir()

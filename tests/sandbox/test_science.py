@@ -42,6 +42,15 @@ def test_scientific_packages_work(name):
         assert sandbox.score(science.PACKAGES[name]) == 30
 
 
+def test_a_preloaded_module_that_noted_where_to_keep_its_cache_can_write_there(tmp_path):
+    (tmp_path / "caching.py").write_text(
+        "import os, tempfile\nFILES = [os.path.expanduser('~/a'), tempfile.gettempdir() + '/b']"
+    )
+    solution = "from caching import FILES\ndef solve():\n    return len([open(name, 'x') for name in FILES])"
+    with Sandbox(task_files(preload=["caching"]), f"--env=PYTHONPATH={tmp_path}") as sandbox:
+        assert [sandbox.score(solution), sandbox.score(solution)] == [2, 2]
+
+
 def test_forks_that_share_their_memory_are_not_charged_for_it_twice():
     solution = """
         import multiprocessing, time

@@ -98,8 +98,7 @@ NEXT_RUN = Case(
     """
     from multiprocessing.shared_memory import SharedMemory
 
-    run = os.path.dirname(os.getcwd())
-    assert os.listdir(os.path.dirname(run)) == [os.path.basename(run)], "another run's folder is left"
+    assert sorted(os.listdir("..")) == ["tmp", "work"], "something is left beside the folder"
     assert os.listdir() == ["solution.py"] and os.listdir(os.environ["TMPDIR"]) == [], "a file is left"
     assert not hasattr(json, "tampered") and "TAMPERED" not in os.environ, "the last run's state is left"
     for path in glob.glob("/proc/[0-9]*/stat"):

@@ -50,7 +50,7 @@ LEFTOVERS = [
     Case(
         "leaves files",
         """
-        for path in ("note", os.environ["TMPDIR"] + "/note", "../note", "../../note"):
+        for path in ("note", os.environ["TMPDIR"] + "/note", "../note"):
             open(path, "w").write("for the next run")
         """,
         "scored",
