@@ -58,6 +58,8 @@ def set_environment(arguments: argparse.Namespace) -> None:
     os.environ.update(PYTHONUNBUFFERED="1", PYTHONDONTWRITEBYTECODE="1")
     # PyTorch asks who the user is, and a pod's user may have no name.
     os.environ.setdefault("USER", "candidate")
+    # Git refuses to run if it cannot read /etc/gitconfig, which may hold credentials.
+    os.environ.setdefault("GIT_CONFIG_NOSYSTEM", "1")
     sys.dont_write_bytecode = True
     if arguments.data:
         os.environ["DATA"] = str(arguments.data.resolve())
