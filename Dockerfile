@@ -21,8 +21,10 @@ ENV SENTENCE_TRANSFORMERS_HOME=/opt/models
 RUN python -c "from sentence_transformers import SentenceTransformer as S; S('sentence-transformers/all-MiniLM-L6-v2')" \
     && chmod -R a+rX "$SENTENCE_TRANSFORMERS_HOME"
 
-RUN --mount=from=wheel,source=/wheels,target=/wheels \
-    pip install --no-cache-dir --no-deps /wheels/*.whl \
+# Copied, not mounted: Buildah's cache does not see a change in a mounted stage, and would keep the old code.
+COPY --from=wheel /wheels /opt/collegium/wheels
+# The wheel holds the built-in tasks' evaluators, and a candidate must find no second copy of them.
+RUN pip install --no-cache-dir --no-deps /opt/collegium/wheels/*.whl && rm -r /opt/collegium/wheels \
     && useradd --uid 65532 --user-group --create-home collegium
 
 ENV HF_HUB_OFFLINE=1 PYTHONUNBUFFERED=1
