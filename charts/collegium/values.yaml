@@ -54,6 +54,8 @@ archive:
     existingClaim: ""
   # A Qdrant server. Empty: the embedded engine.
   qdrantUrl: ""
+  # Lets laboratories search arXiv. Their queries then leave the cluster.
+  arxiv: false
   # Who may reach the archive through the API server, as `collegium` does: RBAC subjects such as
   # {kind: Group, name: researchers}. Cluster administrators always may. A namespace's token is needed too.
   users: []
@@ -107,8 +109,15 @@ workloads:
         matchLabels: {k8s-app: kube-dns}
 
 monitoring:
-  # Needs the Prometheus Operator.
+  # This and `alerts` need the Prometheus Operator. Give them the labels that your Prometheus selects.
   serviceMonitor:
     enabled: false
     interval: 30s
     labels: {}
+  alerts:
+    enabled: false
+    labels: {}
+  # A ConfigMap for the sidecar of Grafana's own chart.
+  dashboards:
+    enabled: false
+    labels: {grafana_dashboard: "1"}

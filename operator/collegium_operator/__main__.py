@@ -28,7 +28,13 @@ def main() -> None:
     parser.add_argument("--health-port", type=int, default=8081)
     arguments = parser.parse_args()
     kopf.configure(log_format=kopf.LogFormat.JSON)
-    for chatty in ("aiohttp.access", "httpx2", "kopf.objects", "kopf.activities"):
+    for chatty in (
+        "aiohttp.access",
+        "httpx2",
+        "kopf.objects",
+        "kopf.activities",
+        "kopf._core.engines.activities",
+    ):
         logging.getLogger(chatty).setLevel(logging.WARNING)
 
     settings = Settings.parse(read_documents(arguments.settings)[0], str(arguments.settings))

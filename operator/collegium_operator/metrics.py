@@ -2,6 +2,7 @@
 
 from collections import Counter as Tally
 from collections.abc import Iterable
+from itertools import product
 
 from prometheus_client import REGISTRY, Counter, Gauge, Histogram, Metric
 from prometheus_client.core import GaugeMetricFamily
@@ -13,6 +14,10 @@ BACKLOG = Gauge("collegium_operator_backlog", "Reconciles that are due and wait 
 ARCHIVE_REACHABLE = Gauge(
     "collegium_operator_archive_reachable", "1 while the archive's change feed answers."
 )
+
+# A series that first appears with a count hides that count from rate().
+for kind, result in product(("campaign", "labs"), ("success", "error")):
+    RECONCILES.labels(kind, result)
 
 
 class StalledCampaigns(Collector):

@@ -30,6 +30,9 @@ spec:
             - --host=0.0.0.0
             - --port=8080
             - --providers=/etc/collegium/providers.json
+            {{- if .Values.archive.arxiv }}
+            - --arxiv
+            {{- end }}
             {{- with .Values.archive.qdrantUrl }}
             - {{ printf "--qdrant-url=%s" . | quote }}
             {{- end }}

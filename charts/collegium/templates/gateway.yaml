@@ -17,8 +17,8 @@ spec:
     spec:
       {{- include "collegium.pod" $part | nindent 6 }}
       automountServiceAccountToken: false
-      # A call that is cut off counts at the most that it could have cost.
-      terminationGracePeriodSeconds: 120
+      # Time for open calls to end: one that is cut off counts at the most that it could have cost.
+      terminationGracePeriodSeconds: 30
       containers:
         - {{- include "collegium.container" $part | nindent 10 }}
           command: [python, -m, collegium_gateway]

@@ -1,0 +1,13 @@
+{{- with .Values.monitoring.alerts }}
+{{- if .enabled }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "collegium.metadata" (list $ "alerts") | nindent 2 }}
+    {{- with .labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  {{- $.Files.Get "monitoring/alerts.yaml" | trim | nindent 2 }}
+{{- end }}
+{{- end }}
