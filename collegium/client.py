@@ -9,13 +9,15 @@ from uuid import uuid4
 import httpx2
 
 from collegium.api.agents import Assignment, Brief, Checkpoint
+from collegium.api.approvals import Approval, ApprovalRequest, Decision
 from collegium.api.base import CollegiumError, Model, Reason
-from collegium.api.papers import Hit, Paper
+from collegium.api.papers import Draft, Hit, Objections, Paper, Reading
 from collegium.api.plan import Changes, Desired, Progress
 from collegium.api.record import Contribution, Note, Receipt, Solution, Submission
 from collegium.api.task import PushedTask, TaskFiles
 
 LONG_POLL = 20.0
+Body = Model | bytes | None
 
 
 class Refused(CollegiumError):
@@ -87,6 +89,13 @@ class Archive:
     def output(self, uid: str, commit: str, path: str) -> bytes:
         return self.request("GET", f"/campaigns/{uid}/contributions/{commit}/outputs/{quote(path)}").content
 
+    def approvals(self, uid: str) -> list[Approval]:
+        """Those that wait for a decision."""
+        return [Approval.model_validate(one) for one in self._json("GET", f"/campaigns/{uid}/approvals")]
+
+    def decide(self, uid: str, approval: int, decision: Decision) -> None:
+        self.request("PUT", f"/campaigns/{uid}/approvals/{approval}", decision)
+
     # The record
 
     def contributions(self, uid: str, after: int = -1, limit: int = 1000) -> list[Contribution]:
@@ -99,6 +108,10 @@ class Archive:
     def solution(self, uid: str, commit: str) -> dict[str, str]:
         answer = self._json("GET", f"/campaigns/{uid}/contributions/{commit}/solution")
         return Solution.model_validate(answer).files
+
+    def item_scores(self, uid: str, commit: str) -> list[tuple[str, float]]:
+        """Each development item's id and score."""
+        return [tuple(pair) for pair in self._json("GET", f"/campaigns/{uid}/contributions/{commit}/items")]
 
     def patch(self, uid: str, commit: str) -> bytes:
         """From the baseline to this contribution, for `git apply`."""
@@ -131,6 +144,13 @@ class Archive:
     def fail(self, uid: str, failure: Reason) -> None:
         self.request("PUT", f"/campaigns/{uid}/failure", failure)
 
+    def ask_approval(self, uid: str, request: ApprovalRequest, key: str) -> Decision:
+        """Waits for a person's decision."""
+        while True:
+            answer = self._json("POST", f"/campaigns/{uid}/approvals", request, key, wait=LONG_POLL)
+            if decision := Approval.model_validate(answer).decision:
+                return decision
+
     # Papers
 
     def search(self, namespace: str, query: str, library: str | None = None, limit: int = 5) -> list[Hit]:
@@ -141,12 +161,29 @@ class Archive:
     def papers(self, uid: str) -> list[Paper]:
         return [Paper.model_validate(one) for one in self._json("GET", f"/campaigns/{uid}/papers")]
 
+    def read(self, uid: str, paper: int) -> Reading:
+        return Reading.model_validate(self._json("PUT", f"/campaigns/{uid}/readings/{paper}"))
+
+    def read_arxiv(self, uid: str, query: str, limit: int) -> list[Reading]:
+        found = self._json("POST", f"/campaigns/{uid}/arxiv", q=query, limit=limit)
+        return [Reading.model_validate(one) for one in found]
+
+    def check(self, uid: str, draft: Draft) -> Objections:
+        return Objections.model_validate(self._json("POST", f"/campaigns/{uid}/drafts", draft))
+
+    def publish(self, uid: str, draft: Draft, key: str | None = None) -> Paper:
+        return Paper.model_validate(self._json("POST", f"/campaigns/{uid}/papers", draft, key or uuid4().hex))
+
+    def upload(self, namespace: str, filename: str, pdf: bytes, library: str = "default") -> Paper:
+        path = f"/namespaces/{namespace}/uploads"
+        return Paper.model_validate(self._json("POST", path, pdf, filename=filename, library=library))
+
     def paper_file(self, paper: int, name: str) -> bytes:
         """One of paper.md, paper.pdf, paper.tex, references.bib and plot.png."""
         return self.request("GET", f"/papers/{paper}/files/{name}").content
 
     def request(
-        self, method: str, path: str, body: Model | None = None, key: str | None = None, **query: Any
+        self, method: str, path: str, body: Body = None, key: str | None = None, **query: Any
     ) -> httpx2.Response:
         """Any route under /api/v1. `key` is the idempotency key."""
         deadline, pause = time.monotonic() + self._patience, 0.05
@@ -159,13 +196,11 @@ class Archive:
             time.sleep(pause)
             pause = min(2 * pause, 2)
 
-    def _json(
-        self, method: str, path: str, body: Model | None = None, key: str | None = None, **query: Any
-    ) -> Any:
+    def _json(self, method: str, path: str, body: Body = None, key: str | None = None, **query: Any) -> Any:
         return self.request(method, path, body, key, **query).json()
 
     def _send(
-        self, method: str, path: str, body: Model | None, key: str | None, query: dict[str, Any]
+        self, method: str, path: str, body: Body, key: str | None, query: dict[str, Any]
     ) -> httpx2.Response:
         headers = (
             self._headers | {"Content-Type": "application/json"} | ({"Idempotency-Key": key} if key else {})
@@ -174,7 +209,7 @@ class Archive:
             response = self._http.request(
                 method,
                 f"{self.url}/api/v1{path}",
-                content=body and body.model_dump_json(exclude_none=True),
+                content=body.model_dump_json(exclude_none=True) if isinstance(body, Model) else body,
                 params={name: value for name, value in query.items() if value is not None},
                 headers=headers,
                 timeout=httpx2.Timeout(300, connect=5),

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from datetime import timedelta
 from decimal import Decimal
 from functools import lru_cache
 from math import ceil
@@ -12,7 +13,7 @@ from pydantic import Field
 
 from collegium.api.base import CollegiumError, Reason, Strict
 from collegium.api.calls import Usage
-from collegium.api.scalars import Name, Quantity
+from collegium.api.scalars import Duration, Name, Quantity
 from collegium.decisions.budget import NANO
 from collegium.documents import read_documents
 
@@ -46,6 +47,8 @@ class Provider(Strict):
     key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     """The variable from which the gateway reads the key."""
     concurrency: int = Field(default=64, ge=1)
+    timeout: Duration = timedelta(minutes=10)
+    """The longest that one attempt may take."""
     namespaces: list[Name] | None = None
     """The namespaces that may use it. Without a list, all may."""
     monthly_usd: Quantity | None = None
@@ -84,10 +87,11 @@ class Providers(Strict):
         provider = self.providers.get(name)
         if provider is None:
             mend = "Set OPENAI_API_KEY, or add" if name == "openai" else "Add"
+            known = ", ".join(self.providers) or "none"
             return Reason(
                 reason="UnknownProvider",
-                message=f"{model}: there is no provider {name!r} (known: {', '.join(self.providers) or 'none'})"
-                f". {mend} it to the providers: the Helm value, or locally --providers FILE.",
+                message=f"{model}: there is no provider {name!r} (known: {known}). "
+                f"{mend} it to the providers: the Helm value, or locally --providers FILE.",
             )
         if provider.namespaces is not None and namespace not in provider.namespaces:
             return Reason(
@@ -98,8 +102,8 @@ class Providers(Strict):
         if (budgeted or provider.monthly_usd is not None) and self.tariff(model) is None:
             return Reason(
                 reason="UnknownPrice",
-                message=f"{model} has no known price, so a limit in dollars cannot be kept. Check the name, or "
-                f"give its prices under providers.{name}.models.",
+                message=f"{model} has no known price, so a limit in dollars cannot be kept. Check the name, "
+                f"or give its prices under providers.{name}.models.",
             )
         return None
 

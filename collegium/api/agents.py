@@ -27,6 +27,9 @@ class Assignment(Model):
 
     agent: Agent
     seed: int
+    namespace: str
+    task: str
+    """The task's digest."""
     rules: TaskRules
     baseline: Contribution
     public: dict[str, PublicFile]
@@ -50,5 +53,7 @@ class Brief(Model):
     """What to build on."""
     files: dict[str, str] = Field(default_factory=dict)
     """The base's solution."""
+    from_papers: bool = False
+    """Start instead from the code of the best of the nearest papers, if that is better than the base."""
     history: list[Contribution] = Field(default_factory=list)
     """Results and insights that the agent should know of, oldest first."""

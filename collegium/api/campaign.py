@@ -12,7 +12,7 @@ from collegium.api.scalars import Digest, Duration, ModelName, Name, Quantity
 from collegium.api.status import CampaignStatus
 from collegium.api.task import TaskOverrides
 
-StrategyName = Literal["Greedy", "Isolated"]
+StrategyName = Literal["Papers", "Greedy", "Isolated"]
 
 # Everything else is fixed when a campaign is made: by CEL rules on a cluster, by `fixed_changes` locally.
 EDITABLE = ("goal", "labs", "budget", "suspend")
@@ -114,7 +114,8 @@ class CampaignSpec(Strict):
     subject_model: ModelName | None = None
     """The model that candidates may call, as provider/name, if the task needs one."""
     strategy: StrategyName = "Greedy"
-    """How agents share. Greedy: all build on the best so far. Isolated: each sees only its own work."""
+    """How agents share. Papers: through the library. Greedy: all build on the best so far. Isolated: each
+    sees only its own work."""
     budget: Budget = Field(default_factory=Budget)
     """Hard limits. The search ends with the first that is reached."""
     confirmation: Confirmation = Field(default_factory=Confirmation)

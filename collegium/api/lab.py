@@ -1,14 +1,17 @@
 """The ResearchLab resource: who works."""
 
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from collegium.api.base import Model, Strict
 from collegium.api.kubernetes import Metadata, Resources
 from collegium.api.scalars import ModelName
 
-Workflow = Literal["Iterate", "Mutate"]
+Workflow = Literal["Iterate", "Laboratory", "Mutate"]
+StageName = Literal["literature", "plan", "data", "experiments", "interpretation", "writing", "refinement"]
+STAGES = (*get_args(StageName), "edit")
+"""The stages by which cost is counted. `edit` is Iterate's."""
 MAX_REPLICAS = 64
 
 
@@ -17,15 +20,50 @@ class AgentContainer(Strict):
     """The CPU and memory of each agent's container."""
 
 
+class Stage(Strict):
+    name: StageName
+    """literature, plan, data, experiments, interpretation, writing or refinement."""
+    model: ModelName | None = None
+    """Replaces the lab's model in this stage."""
+    instructions: str = Field(default="", max_length=16_384)
+    """Added to this stage's prompts."""
+    approval: bool = False
+    """Makes the stage's work wait for `collegium approve`."""
+
+
+class Laboratory(Strict):
+    papers_to_read: int = Field(default=5, ge=0, le=20)
+    """How many of the library's nearest papers each cycle reads. With 0 it reads none, arXiv's included."""
+    solver_steps: int = Field(default=3, ge=1, le=100)
+    """How many edits the experiments stage tries. One that fails may be repaired twice."""
+    revisions: int = Field(default=1, ge=0, le=10)
+    """How many times reviewers may send a paper back."""
+    stages: list[Stage] = Field(default_factory=list, max_length=7)
+    """Settings for single stages. All seven run, listed or not."""
+
+    @field_validator("stages")
+    @classmethod
+    def _names_each_stage_once(cls, stages: list[Stage]) -> list[Stage]:
+        if len({stage.name for stage in stages}) < len(stages):
+            raise ValueError("a stage is named twice; merge its settings")
+        return stages
+
+    def stage(self, name: StageName) -> Stage:
+        return next((stage for stage in self.stages if stage.name == name), Stage(name=name))
+
+
 class LabSpec(Strict):
     workflow: Workflow = "Iterate"
-    """What each agent does. Iterate has a model edit the code; Mutate perturbs its numbers, with no model."""
+    """What each agent does. Iterate: a model edits the code. Laboratory: seven stages end in a reviewed
+    paper. Mutate: numbers in the code are perturbed, with no model."""
     model: ModelName | None = None
     """The agents' model, as provider/name. Mutate needs none."""
     replicas: int = Field(default=1, ge=0, le=MAX_REPLICAS)
     """How many agents this lab gives each campaign that names it."""
     instructions: str = Field(default="", max_length=16_384)
     """Added to every prompt of this lab's agents."""
+    laboratory: Laboratory = Field(default_factory=Laboratory)
+    """Settings of the Laboratory workflow. Under the Papers strategy, Iterate heeds papersToRead too."""
     agent: AgentContainer | None = None
     """The agents' containers."""
 
@@ -38,7 +76,10 @@ class LabSpec(Strict):
     @property
     def models(self) -> set[str]:
         """Every model that this lab's agents may call."""
-        return {self.model} if self.model and self.workflow != "Mutate" else set()
+        if self.model is None or self.workflow == "Mutate":
+            return set()
+        stages = self.laboratory.stages if self.workflow == "Laboratory" else []
+        return {self.model, *(stage.model for stage in stages if stage.model)}
 
 
 class LabStatus(Model):

@@ -1,11 +1,12 @@
 """Papers: their listing, and the document that Markdown, PDF and LaTeX are made from."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from collegium.api.base import Model
+from collegium.api.base import Model, Strict
+from collegium.api.scalars import Commit
 
 Verification = Literal["Unmeasured", "SelfReported", "Measured", "Confirmed", "Reproduced", "NotConfirmed"]
 
@@ -41,7 +42,7 @@ class Paper(Model):
 class Hit(Model):
     paper: Paper
     similarity: float
-    """The cosine between the query and the paper's nearest passage."""
+    """At most 1: the mean of the nearest passage's cosine and the best keyword score, scaled below 1."""
 
 
 class Plot(Model):
@@ -79,3 +80,53 @@ class Document(Model):
     sections: list[Section]
     references: list[Source] = Field(default_factory=list)
     """The text cites the first as [1]."""
+
+
+Heading = Literal["Introduction", "Related work", "Method", "Results", "Discussion"]
+Prose = Annotated[str, Field(max_length=20_000)]
+
+
+class Review(Strict):
+    """A reviewer's form, after NeurIPS's."""
+
+    reviewer: str = Field(max_length=40, pattern=r"^[a-z ]+$")
+    summary: Prose = ""
+    strengths: Prose = ""
+    weaknesses: Prose = ""
+    questions: Prose = ""
+    soundness: int | None = Field(default=None, ge=1, le=4)
+    presentation: int | None = Field(default=None, ge=1, le=4)
+    contribution: int | None = Field(default=None, ge=1, le=4)
+    overall: int = Field(ge=1, le=10)
+    confidence: int | None = Field(default=None, ge=1, le=5)
+
+
+class Draft(Strict):
+    """What an author writes. It cites as [paper:12] or [arxiv:2503.18102]. The platform adds all evidence."""
+
+    title: str = Field(min_length=1, max_length=300)
+    abstract: Prose
+    sections: dict[Heading, Prose] = Field(default_factory=dict)
+    experiments: list[Commit] = Field(min_length=1, max_length=200)
+    """The results that the paper is about. The best of them is its headline."""
+    reviews: list[Review] = Field(default_factory=list, max_length=9)
+
+
+class Objections(Model):
+    """What would be removed from a draft, were it published as it is."""
+
+    claims: list[str] = Field(default_factory=list)
+    """Sentences with a figure that no record supports."""
+    citations: list[str] = Field(default_factory=list)
+    """Citations of something that the author has not read."""
+
+
+class Reading(Model):
+    """A paper as an agent reads it. Having read it, the agent may cite it."""
+
+    source: Source
+    text: str
+    paper: Paper | None = None
+    """None for a paper on arXiv."""
+    files: dict[str, str] | None = None
+    """Its code, if it is about the reader's own task."""

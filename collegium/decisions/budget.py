@@ -121,7 +121,7 @@ def shortfall(spec: CampaignSpec, allowed: Allowance) -> Reason | None:
 
 
 def expected_experiments(spec: CampaignSpec, allowed: Allowance) -> int:
-    """How many runs the budget buys if each costs what the baseline did, and the agents' own calls nothing."""
+    """How many runs the budget buys if each costs what the baseline did, and agents' calls nothing."""
     seconds = max(allowed.run_seconds, 0.01)
     counts = [search_seconds(spec, allowed) * spec.sandbox.parallelism / seconds]
     if spec.budget.experiments:

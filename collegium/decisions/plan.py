@@ -24,7 +24,7 @@ def plan(
         return _stay_finished(campaign, agents, progress)
 
     observed = {workload.name: workload for workload in workloads}
-    obstacle = _missing_lab(campaign, labs) or (progress and progress.obstacle)
+    obstacle = _missing_lab(campaign, labs) or (progress.obstacle if progress else None)
     phase = _phase(campaign, progress, obstacle)
     lines = [wanted.agent_status(agent, phase, progress, observed) for agent in agents]
     planned = wanted.workloads(campaign, agents, phase, progress, observed, now)

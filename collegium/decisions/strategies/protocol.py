@@ -35,6 +35,9 @@ class Record(Protocol):
 
 
 class Strategy(Protocol):
+    needs_words: bool = False
+    """Whether it is of no use to a campaign that has only Mutate labs."""
+
     def scope(self, agent: Agent) -> Scope:
         return Scope()
 

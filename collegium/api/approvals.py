@@ -1,0 +1,36 @@
+"""A stage's work, shown to a person before the agent goes on."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from collegium.api.base import Model, Reason, Strict
+from collegium.api.lab import StageName
+
+
+class ApprovalRequest(Strict):
+    stage: StageName
+    work: str = Field(max_length=200_000)
+
+
+class Decision(Strict):
+    approved: bool
+    notes: str = Field(default="", max_length=16_384)
+
+    @model_validator(mode="after")
+    def _says_what_to_change(self) -> Self:
+        if not self.approved and not self.notes.strip():
+            raise ValueError("a stage that is sent back needs notes on what to change")
+        return self
+
+
+class Approval(Model):
+    id: int = 0
+    agent: str
+    stage: str
+    work: str
+    decision: Decision | None = None
+
+    def as_reason(self) -> Reason:
+        message = f"Its {self.stage} stage waits for `collegium approve`."
+        return Reason(reason="AwaitingApproval", message=message)

@@ -1,0 +1,159 @@
+"""Finds the sentences that present, as a result, a figure that no record supports.
+
+The rule leans towards suspicion: a true sentence that is sent back costs one revision, while a false one
+that is published misleads every lab that reads it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import product
+
+_NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d{1,3}(?!\d))?"
+_PERCENT = r"%|per ?cent(?:age)?|pct\b|pp\b|points?\b|pts\b"
+_FIGURE = re.compile(rf"(?P<number>{_NUMBER})[\s\\$*_`}})-]*(?P<percent>{_PERCENT})?", re.IGNORECASE)
+_CITATION = re.compile(r"\[(?:paper|arxiv):[^\]]*\]", re.IGNORECASE)
+_LABEL = re.compile(
+    r"\b(?:table|figure|fig\.|section|experiment|step|stage|equation|line) #?$|#$", re.IGNORECASE
+)
+_OUTCOME_WORDS = (
+    r"accura\w*|scor\w*|achiev\w*|reach\w*|attain\w*|obtain\w*|yield\w*|improv\w*|outperform\w*|gain\w*|"
+    r"result\w*|perform\w*|correct\w*|right|solv\w*|success\w*|error\w*|loss\w*|auc|f1|precision|recall|"
+    r"beats?|gets?|got|hits?|rose|fell|better|worse|faster|speedup|measur\w*|baseline|out of"
+)
+_LINKS = (
+    r"(?:[\s:=≈~(+*$`-]|\b(?:an?|the|of|is|was|to|by|at|about|over|nearly|almost|around|only|just|now)\b)*"
+)
+_DIFFERENCE_BEFORE = re.compile(
+    r"(?:\bby|[+−-]|"
+    r"(?:gain|improvement|increase|decrease|drop|difference|margin|change|reduction) (?:of|is|was))"
+    r"(?: (?:about|only|roughly|nearly))?\s*$",
+    re.IGNORECASE,
+)
+_DIFFERENCE_AFTER = re.compile(
+    r"\s*(?:points?|pts|pp|x\b|×|times|higher|lower|better|worse|above|below|"
+    r"gain|improvement|increase|drop|relative)",
+    re.IGNORECASE,
+)
+_SPELLED = re.compile(
+    r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|"
+    r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred)[\s-]+(?:%|per ?cent|point \w+|out of)",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])")
+_SMALL_COUNT = 10
+
+
+@dataclass(frozen=True)
+class Evidence:
+    metric: str
+    scores: Sequence[float]
+    """Of the paper's runs, of what they are compared with, and of the papers that it cites."""
+    metrics: Sequence[float]
+    """The evaluator's other numbers for those runs."""
+    items: int
+    settings: frozenset[float]
+    """Numbers in the code and the task. They may be named as settings, never as results."""
+
+    @cached_property
+    def differences(self) -> list[float]:
+        pairs = list(product(set(self.scores), repeat=2))
+        relative = [ratio for a, b in pairs if b for ratio in (abs((a - b) / b), abs(a / b))]
+        return [abs(a - b) for a, b in pairs] + relative
+
+    @cached_property
+    def outcome(self) -> str:
+        return rf"\b(?:{_OUTCOME_WORDS}|{re.escape(self.metric)})\b"
+
+
+def numbers(texts: Iterable[str]) -> frozenset[float]:
+    return frozenset(
+        float(found) for text in texts for found in re.findall(r"\d*\.?\d+(?:[eE][-+]?\d+)?", text)
+    )
+
+
+def plain(text: str) -> str:
+    """One line, without the invisible characters that could hide a figure from the check."""
+    visible = (c for c in " ".join(text.split()) if unicodedata.category(c) not in ("Cc", "Cf", "Cs", "Co"))
+    return "".join(visible)
+
+
+def sift(paragraph: str, evidence: Evidence) -> tuple[str, list[str]]:
+    """The paragraph without its unsupported sentences, and those sentences."""
+    kept: list[str] = []
+    removed: list[str] = []
+    for sentence in _SENTENCE_END.split(plain(paragraph)):
+        (kept if is_supported(sentence, evidence) else removed).append(sentence)
+    return " ".join(kept), removed
+
+
+def is_supported(sentence: str, evidence: Evidence) -> bool:
+    text = _CITATION.sub("", unicodedata.normalize("NFKC", sentence))
+    if _SPELLED.search(text):
+        return False
+    about_outcomes = re.search(evidence.outcome, text, re.IGNORECASE) is not None
+    return all(_holds(figure, text, about_outcomes, evidence) for figure in _FIGURE.finditer(text))
+
+
+def _holds(figure: re.Match[str], text: str, about_outcomes: bool, evidence: Evidence) -> bool:
+    before, after = text[: figure.start()][-80:], text[figure.end("number") :][:80]
+    written, percent = _read(figure["number"]), bool(figure["percent"])
+    whole = figure["number"].replace(",", "").isdecimal() and written == int(written) and not percent
+    if whole and (_LABEL.search(before) or _is_in_a_name(before, evidence)):
+        return True
+
+    if _matches(written, percent, [*evidence.scores, *evidence.metrics]):
+        return True
+    is_difference = _DIFFERENCE_BEFORE.search(before) or _DIFFERENCE_AFTER.match(after)
+    if is_difference and _matches(written, percent, evidence.differences):
+        return True
+    if whole and any(round(score * evidence.items, 6) == written for score in evidence.scores):
+        return True
+
+    presented = re.search(evidence.outcome + _LINKS + "$", before, re.IGNORECASE) or re.match(
+        rf"{_LINKS}{evidence.outcome}|\s*(?:/|of)\s*\d", after, re.IGNORECASE
+    )
+    if percent:
+        return (
+            not about_outcomes
+            and bool({float(written), float(written / 100)} & evidence.settings)
+            and (_names_a_setting(before, after))
+        )
+    if whole and written == evidence.items and re.search(r"(?:/|\bof|\bof the|\bon|\bon the)\s*$", before):
+        return True
+    if presented:
+        return False
+    return float(written) in evidence.settings or (whole and (written <= _SMALL_COUNT or not about_outcomes))
+
+
+def _names_a_setting(before: str, after: str) -> bool:
+    words = r"dropout|threshold|split|sampl|fraction|share|subset|rate|margin|probability|noise|of the"
+    return re.search(words, before[-40:] + after[:40], re.IGNORECASE) is not None
+
+
+def _is_in_a_name(before: str, evidence: Evidence) -> bool:
+    """As in MATH-500, GSM8K or L2. `accuracy-99` is no name."""
+    glued = re.search(r"([^\W\d]+)-?$", before)
+    return glued is not None and not re.fullmatch(evidence.outcome, glued[1], re.IGNORECASE)
+
+
+def _read(number: str) -> Decimal:
+    thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", number)
+    return Decimal(number.replace(",", "" if thousands else "."))
+
+
+def _matches(written: Decimal, percent: bool, values: Iterable[float]) -> bool:
+    """Whether some value, as it is or as a percentage, rounds to what was written."""
+    exponent = int(written.as_tuple().exponent)
+    tolerance = 0.5 * 10.0 ** min(exponent, 0) + 1e-12
+    for value in map(abs, values):
+        if (percent or value <= 1) and abs(100 * value - float(written)) <= tolerance:
+            return True
+        # 0.6 rounds to 1, but "an accuracy of 1" says something else.
+        close = abs(value - float(written)) <= min(tolerance, 0.05 * value + 1e-12)
+        if close and (not percent or value > 1):
+            return True
+    return False

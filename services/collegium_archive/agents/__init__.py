@@ -1,0 +1,1 @@
+"""Agents: their briefs, checkpoints and approvals."""

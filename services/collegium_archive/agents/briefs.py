@@ -1,0 +1,87 @@
+"""What an agent is told: its assignment once, and a brief each turn."""
+
+import json
+from random import Random
+
+from collegium.api.agents import Assignment, Brief, PublicFile
+from collegium.api.plan import Agent
+from collegium.api.record import Contribution, Note
+from collegium.api.status import FINISHED
+from collegium.decisions.strategies import STRATEGIES
+from collegium_archive.archive import Archive
+from collegium_archive.campaigns.store import Campaign
+from collegium_archive.errors import Refusal
+from collegium_archive.queue.submissions import has_room, require_searching
+from collegium_archive.record.views import View
+
+PREVIEW_BYTES = 4000
+
+
+def view(archive: Archive, campaign: Campaign, agent: Agent) -> View:
+    return archive.record.of(campaign.uid, STRATEGIES[campaign.spec.strategy].scope(agent))
+
+
+def assignment(archive: Archive, campaign: Campaign, agent: Agent) -> Assignment:
+    if campaign.state.packages is None:
+        raise Refusal(409, "NotSearching", "The baseline has not been scored yet.")
+    task, providers = archive.tasks.of(campaign), archive.providers
+    models = [
+        model for model in agent.spec.models if not providers.obstacle(model, campaign.namespace, False)
+    ]
+    with archive.changing(campaign.uid):
+        archive.roster.update(campaign.uid, agent.name, started=True)
+    return Assignment(
+        agent=agent,
+        seed=campaign.spec.seed,
+        rules=task.rules,
+        task=campaign.state.task or "",
+        namespace=campaign.namespace,
+        baseline=view(archive, campaign, agent).baseline(),
+        public={path: _preview(content) for path, content in task.public.items()},
+        packages=json.loads(archive.blobs.get(campaign.state.packages)),
+        subject_model=campaign.spec.subject_model,
+        context_windows={model: providers.context_window(model) for model in models},
+        checkpoint=archive.roster.checkpoint(campaign.uid, agent.name),
+    )
+
+
+def brief(archive: Archive, uid: str, agent: Agent) -> Brief | None:
+    """None while there is nothing for the agent to do."""
+    campaign = archive.campaigns.get(uid)
+    over = campaign.state.ended or campaign.state.closing or campaign.state.failure
+    if over or campaign.phase in FINISHED:
+        with archive.changing(uid):
+            archive.roster.update(uid, agent.name, finished=True)
+        return Brief(action="Stop", reason=over.message if over else "")
+    if not campaign.searching or not has_room(archive, campaign):
+        return None
+    turn = archive.roster.get(uid, agent.name).turn
+    rng = Random(f"{campaign.spec.seed}/{agent.name}/{turn}")
+    chosen = STRATEGIES[campaign.spec.strategy].brief(view(archive, campaign, agent), agent, rng)
+    if chosen.action == "Wait":
+        return None
+    files = archive.record.solution(uid, chosen.base.commit) if chosen.base else {}
+    history = [past.model_copy(update={"output": ""}) for past in chosen.history]
+    return chosen.model_copy(
+        update={"goal": campaign.spec.goal, "turn": turn, "files": files, "history": history}
+    )
+
+
+def note(archive: Archive, campaign: Campaign, agent: Agent, written: Note, key: str) -> Contribution:
+    uid = campaign.uid
+    if earlier := archive.replies.find(uid, agent.name, key, Contribution):
+        return earlier
+    require_searching(campaign)
+    for parent in written.parents:
+        view(archive, campaign, agent).get(parent)
+    with archive.changing(uid):
+        contribution = archive.record.add(uid, written.kind, agent.name, written.parents, written.text)
+        archive.replies.keep(uid, agent.name, key, contribution)
+    return contribution
+
+
+def _preview(content: bytes) -> PublicFile:
+    beginning = content[:PREVIEW_BYTES]
+    return PublicFile(
+        size=len(content), beginning="" if b"\0" in beginning else beginning.decode(errors="replace")
+    )

@@ -1,0 +1,80 @@
+"""The archive as a web application."""
+
+import asyncio
+import errno
+import logging
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+
+from collegium.api.base import CollegiumError, explain
+from collegium_archive.archive import Archive
+from collegium_archive.errors import Refusal
+from collegium_archive.housekeeping import keep_house
+from collegium_archive.metrics import CampaignMetrics
+from collegium_archive.preprints.arxiv_search import Arxiv
+from collegium_archive.routes import agentrxiv, agents, calls, campaigns, papers, record, runs
+from collegium_archive.routes.gate import Gate, refusal_response
+
+log = logging.getLogger(__name__)
+
+
+def create_app(
+    archive: Archive, key: str, *, without_login: bool = False, arxiv_url: str | None = None
+) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        housekeeping = asyncio.create_task(keep_house(archive))
+        yield
+        housekeeping.cancel()
+        await archive.record.make_durable()
+
+    app = FastAPI(title="Collegium archive", lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.state.archive = archive
+    app.state.arxiv = Arxiv(arxiv_url) if arxiv_url else None
+    app.add_middleware(Gate, key=key, without_login=without_login)
+    for routes in (runs, agents, calls, campaigns, record, papers):
+        app.include_router(routes.router, prefix="/api/v1")
+    app.include_router(agentrxiv.router)
+    for kind in (CollegiumError, RequestValidationError, UnicodeError, OSError, sqlite3.OperationalError):
+        app.add_exception_handler(kind, _answer)
+
+    registry = CollectorRegistry()
+    registry.register(CampaignMetrics(archive))
+    ProcessCollector(registry=registry)
+
+    @app.get("/healthz", status_code=204)
+    async def healthz() -> None:
+        """Answering at all shows that the event loop is alive."""
+
+    @app.get("/metrics")
+    async def metrics() -> Response:
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    return app
+
+
+async def _answer(request: Request, error: Exception) -> Response:
+    return refusal_response(_as_refusal(error))
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, RequestValidationError):
+        return Refusal(422, "Invalid", explain(error.errors()))
+    if isinstance(error, UnicodeError):
+        return Refusal(422, "Invalid", "The request holds text that is not valid Unicode.")
+    if isinstance(error, CollegiumError):
+        return Refusal(422, type(error).__name__, str(error))
+    log.error("Storage failed", exc_info=error)
+    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+    if full or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+        return Refusal(
+            507, "DiskFull", "The archive's disk is full. Make room, and work goes on where it stopped."
+        )
+    return Refusal(503, "StorageFailed", f"The archive could not use its disk: {error}")

@@ -1,0 +1,1 @@
+"""The ledger: every model call, reserved before and settled after."""

@@ -1,0 +1,113 @@
+"""Prometheus metrics. They are read from the stores at each scrape, so a restart changes none."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from prometheus_client.core import Metric
+from prometheus_client.registry import Collector
+
+from collegium.api.runs import Outcome, Pool
+from collegium.api.status import Phase
+from collegium.decisions.budget import NANO
+from collegium_archive.archive import Archive
+from collegium_archive.campaigns.progress import progress
+from collegium_archive.campaigns.store import Campaign
+
+Sample = tuple[str, float, dict[str, str]]
+DESCRIPTIONS = {
+    "campaign_phase": "1 for the phase that the campaign is in.",
+    "campaign_verdict": "1 for the campaign's verdict.",
+    "campaign_obstacle": "1 while something that a person must mend holds the campaign up.",
+    "cost_usd_total": "Paid to providers, in US dollars.",
+    "estimated_cost_usd_total": "The part of the cost that no provider reported.",
+    "unpriced_calls_total": "Calls to models with no known price.",
+    "tokens_total": "Tokens that providers reported.",
+    "budget_limit": "Each budget that is set: usd, experiments, papers, seconds and gpu_hours.",
+    "budget_left": "What is left of each budget that is set.",
+    "score": "The baseline's and the best development score, and the finding's sealed scores.",
+    "experiments_total": "Runs of agents' candidates. Those with outcome error are not charged.",
+    "duplicates_total": "Submissions that shared an earlier one's result.",
+    "open_runs": "Runs that are queued or leased.",
+    "gpu_seconds_total": "GPU time, summed over all runs.",
+    "papers_total": "Papers by agents.",
+    "failed_agents": "Agents that have reported a failure.",
+}
+
+
+class CampaignMetrics(Collector):
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+
+    def collect(self) -> Iterator[Metric]:
+        families = {
+            name: Metric(
+                f"collegium_{name.removesuffix('_total')}",
+                text,
+                "counter" if name.endswith("_total") else "gauge",
+            )
+            for name, text in DESCRIPTIONS.items()
+        }
+        # Of two campaigns that have had one name, the later is shown.
+        latest = {(c.namespace, c.desired.name): c for c in self._archive.campaigns.all()}
+        for (namespace, name), campaign in latest.items():
+            for family, value, labels in self._samples(campaign):
+                labels = {"namespace": namespace, "campaign": name} | labels
+                families[family].add_sample(f"collegium_{family}", labels, value)
+        yield from families.values()
+
+    def _samples(self, campaign: Campaign) -> Iterator[Sample]:
+        state, now = campaign.state, progress(self._archive, campaign)
+        for phase in get_args(Phase):
+            yield "campaign_phase", phase == campaign.phase, {"phase": phase}
+        if state.finding:
+            yield "campaign_verdict", 1, {"verdict": state.finding.verdict}
+        if now.obstacle:
+            yield "campaign_obstacle", 1, {"reason": now.obstacle.reason}
+        for outcome in get_args(Outcome):
+            yield "experiments_total", state.outcomes.get(outcome, 0), {"outcome": outcome}
+        runs = self._archive.runs.open(campaign.uid)
+        for pool in get_args(Pool):
+            for waiting in ("queued", "leased"):
+                count = sum(run.pool == pool and run.state == waiting for run in runs)
+                yield "open_runs", count, {"pool": pool, "state": waiting}
+        yield "duplicates_total", state.duplicates, {}
+        yield "gpu_seconds_total", state.gpu_seconds, {}
+        yield "papers_total", state.papers, {}
+        yield "failed_agents", sum(agent.failure is not None for agent in now.agents.values()), {}
+        yield from self._costs(campaign)
+        yield from _scores(campaign)
+        yield from _budgets(campaign, float(now.spent.usd))
+
+    def _costs(self, campaign: Campaign) -> Iterator[Sample]:
+        for (lab, model, stage), totals in self._archive.calls.breakdown(campaign.uid).items():
+            labels = {"lab": lab, "model": model, "stage": stage}
+            yield "cost_usd_total", totals.cost / NANO, labels
+            yield "estimated_cost_usd_total", totals.estimated / NANO, labels
+            yield "unpriced_calls_total", totals.unpriced, labels
+            yield "tokens_total", totals.input_tokens, labels | {"direction": "input"}
+            yield "tokens_total", totals.output_tokens, labels | {"direction": "output"}
+
+
+def _scores(campaign: Campaign) -> Iterator[Sample]:
+    state = campaign.state
+    scores = {
+        "baseline": state.baseline.score if state.baseline else None,
+        "best": state.best.score if state.best else None,
+        "sealed": state.finding.score if state.finding else None,
+        "sealed_baseline": state.finding.baseline if state.finding else None,
+    }
+    yield from (("score", score, {"kind": kind}) for kind, score in scores.items() if score is not None)
+
+
+def _budgets(campaign: Campaign, usd: float) -> Iterator[Sample]:
+    limits, state = campaign.spec.budget, campaign.state
+    for name, limit, used in (
+        ("usd", limits.usd, usd),
+        ("experiments", limits.experiments, state.experiments),
+        ("papers", limits.papers, state.papers),
+        ("seconds", limits.duration.total_seconds(), campaign.seconds),
+        ("gpu_hours", limits.gpu_hours, state.gpu_seconds / 3600),
+    ):
+        if limit is not None:
+            yield "budget_limit", float(limit), {"budget": name}
+            yield "budget_left", max(0, float(limit) - used), {"budget": name}

@@ -1,0 +1,1 @@
+"""The preprint service: papers, their formats and their search."""

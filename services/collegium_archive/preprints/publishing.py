@@ -1,0 +1,184 @@
+"""Makes a paper of an agent's draft. The author gives words; every result comes from the record."""
+
+import json
+import math
+import re
+
+from collegium.api.papers import Document, Draft, Objections, Paper, Review, Section
+from collegium.api.plan import Agent
+from collegium.api.record import Contribution
+from collegium.api.scalars import format_quantity
+from collegium.decisions import budget, claims
+from collegium.decisions.citations import Citations
+from collegium_archive.agents.briefs import view
+from collegium_archive.archive import Archive
+from collegium_archive.campaigns.store import Campaign
+from collegium_archive.errors import Refusal
+from collegium_archive.preprints import evidence, posting
+from collegium_archive.preprints.evidence import figure
+from collegium_archive.queue.submissions import require_searching
+
+MAX_PARENTS = 7
+
+
+def publish(archive: Archive, campaign: Campaign, agent: Agent, draft: Draft, key: str) -> Paper:
+    uid = campaign.uid
+    if earlier := archive.replies.find(uid, agent.name, key, Paper):
+        return earlier
+    require_searching(campaign)
+    if campaign.state.papers >= (campaign.spec.budget.papers or math.inf):
+        raise Refusal(409, "NotSearching", "budget.papers has no room for another paper.")
+    manuscript = Manuscript(archive, campaign, agent, draft)
+    document = manuscript.document()
+    reviews = json.dumps([review.to_json() for review in manuscript.reviews()], indent=1).encode()
+    cited = [paper for source in document.references if (paper := manuscript.read_papers.get(source.key))]
+    builds_on = [paper.commit for paper in cited if paper.campaign == uid and paper.commit][:MAX_PARENTS]
+    with archive.changing(uid):
+        paper = posting.post(
+            archive, campaign, agent.name, document, manuscript.result, builds_on, {"reviews.json": reviews}
+        )
+        archive.campaigns.update(uid, papers=campaign.state.papers + 1)
+        archive.replies.keep(uid, agent.name, key, paper)
+    return paper
+
+
+class Manuscript:
+    """A draft, held against the record."""
+
+    def __init__(self, archive: Archive, campaign: Campaign, agent: Agent, draft: Draft) -> None:
+        self._archive, self._campaign, self._agent, self._draft = archive, campaign, agent, draft
+        self._record = view(archive, campaign, agent)
+        self._runs = [self._record.get(commit) for commit in dict.fromkeys(draft.experiments)]
+        if stray := next((run for run in self._runs if run.outcome is None), None):
+            raise Refusal(422, "NotAResult", f"Contribution {stray.commit} is not the result of a run.")
+        self.result = max(self._runs, key=self._merit)
+        self._baseline = self._record.baseline()
+        self._lineage = [step for step in self._record.lineage(self.result.commit) if step.outcome]
+        earlier = [step for step in self._lineage if step not in self._runs and step.score is not None]
+        self._start = earlier[-1] if earlier else self._baseline
+
+        read = archive.papers.read_by(campaign.uid, agent.name)
+        self.read_papers = {
+            key: archive.papers.get(int(key.removeprefix("paper:")))
+            for key in read
+            if key.startswith("paper:")
+        }
+        self._citations = Citations(read)
+        self._removed: list[str] = []
+        self._compared = [self._baseline, self._start, *self._runs]
+        self._evidence = evidence.measured(archive, campaign, self._compared)
+
+    def objections(self) -> Objections:
+        self.document()
+        return Objections(claims=self._removed, citations=list(dict.fromkeys(self._citations.unresolved)))
+
+    def document(self) -> Document:
+        archive, campaign, draft = self._archive, self._campaign, self._draft
+        title = " ".join(self._prose(draft.title)) or f"An experiment by {self._agent.name}"
+        abstract = " ".join([self._headline(), *self._prose(draft.abstract)])
+        written = {heading: self._prose(text) for heading, text in draft.sections.items()}
+        compared = list({run.commit: run for run in self._compared}.values())
+        results = Section(
+            heading="Results",
+            paragraphs=[*written.get("Results", []), evidence.basis(archive, campaign)],
+            table=evidence.table(archive, campaign, compared),
+            plot=evidence.plot(
+                archive, campaign, [run.score for run in self._runs], "This paper's experiments."
+            ),
+        )
+        sections = [
+            *(
+                Section(heading=h, paragraphs=written.get(h, []))
+                for h in ("Introduction", "Related work", "Method")
+            ),
+            results,
+            Section(heading="Discussion", paragraphs=written.get("Discussion", [])),
+            evidence.code(archive, campaign, self._start, self.result),
+            Section(
+                heading="Lineage",
+                paragraphs=["Each row built on the one above it."],
+                table=evidence.table(archive, campaign, self._lineage),
+            ),
+            self._reviews(),
+            Section(heading="Cost and provenance", paragraphs=self._provenance()),
+        ]
+        return Document(
+            title=title if self._is_gain() else f"Negative result: {title}",
+            byline=posting.byline(archive, campaign, f"{self._agent.name}, an AI agent"),
+            abstract=abstract,
+            sections=[section for section in sections if section.paragraphs],
+            references=self._citations.references,
+        )
+
+    def reviews(self) -> list[Review]:
+        """A reviewer may repeat the author's false figure."""
+        parts = ("summary", "strengths", "weaknesses", "questions")
+        return [
+            review.model_copy(
+                update={part: claims.sift(getattr(review, part), self._evidence)[0] for part in parts}
+            )
+            for review in self._draft.reviews
+        ]
+
+    def _prose(self, text: str) -> list[str]:
+        paragraphs = []
+        for written in re.split(r"\n\s*\n", text):
+            vetted = self._citations.vet(claims.plain(written))
+            kept, removed = claims.sift(vetted, self._evidence_for(vetted))
+            self._removed += removed
+            paragraphs.append(self._citations.number(kept).strip())
+        return [paragraph for paragraph in paragraphs if paragraph]
+
+    def _evidence_for(self, paragraph: str) -> claims.Evidence:
+        """A paragraph that cites a paper may also give what the platform measured for that one."""
+        cited = [self.read_papers.get(key) for key in self._citations.cited(paragraph)]
+        scores = [paper.score for paper in cited if paper and paper.score is not None]
+        return (
+            evidence.measured(self._archive, self._campaign, self._compared, scores)
+            if scores
+            else self._evidence
+        )
+
+    def _merit(self, run: Contribution) -> float:
+        merit = self._archive.record.merit(self._campaign, run)
+        return -math.inf if merit is None else merit
+
+    def _is_gain(self) -> bool:
+        return self._merit(self.result) > max(self._merit(self._start), self._merit(self._baseline))
+
+    def _headline(self) -> str:
+        if self.result.score is None:
+            return "Measured by the platform: none of this paper's experiments reached a score."
+        metric, start = self._evidence.metric, ""
+        if self._start != self._baseline:
+            start = f" and {figure(self._start.score)} for the work that it built on"
+        verdict = "a development score, not yet tried on sealed evidence" if self._is_gain() else "no gain"
+        return (
+            f"Measured by the platform: {metric} {figure(self.result.score)}, against "
+            f"{figure(self._baseline.score)} for the baseline{start} ({verdict})."
+        )
+
+    def _reviews(self) -> Section:
+        marks = ("soundness", "presentation", "contribution", "overall")
+        rows = [[r.reviewer, *(str(getattr(r, mark) or "–") for mark in marks)] for r in self._draft.reviews]
+        said = ["The reviewers are language models. Overall is out of 10, and the other marks are out of 4."]
+        header = ["Reviewer", *(mark.capitalize() for mark in marks)]
+        return Section(heading="Reviews", paragraphs=said if rows else [], table=[header, *rows])
+
+    def _provenance(self) -> list[str]:
+        own = [run for run in self._runs if run.author == self._agent.name]
+        writing = self._archive.calls.unattributed(self._campaign.uid, self._agent.name, None)
+        usd = sum((run.usd for run in own), budget.to_usd(writing))
+        cost = f"Experiments: {len(own)}. Model calls: ${format_quantity(usd)}."
+        if any(self._archive.providers.tariff(model) is None for model in self._agent.spec.models):
+            cost += " That leaves out calls with no known price."
+        said = [
+            f"{cost} The prose is a model's. The tables, the plot, the diff and the first sentence of the "
+            "abstract were written by the platform from its record."
+        ]
+        if count := len(self._removed):
+            subject = "A claim was" if count == 1 else f"{count} claims were"
+            said.append(f"{subject} removed from this paper, for giving a figure that no record supports.")
+        if self._citations.unresolved:
+            said.append("Citations of papers that the author had not read were removed.")
+        return said

@@ -1,0 +1,1 @@
+"""The run queue: submissions in, leases out, reports back."""

@@ -1,0 +1,1 @@
+"""The record: contributions in Git, and the views derived from them."""

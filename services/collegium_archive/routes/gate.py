@@ -1,0 +1,98 @@
+"""Checks each request's token and size before a byte of its body is read."""
+
+import re
+from urllib.parse import urlsplit
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from collegium.api.runs import MAX_OUTPUT_BYTES
+from collegium.tokens import Claims, InvalidToken, verify
+from collegium_archive.errors import Refusal
+from collegium_archive.preprints import pdf_text
+
+MIB = 2**20
+OPEN_PATHS = ("/healthz", "/metrics")
+LOCAL_OWNER = Claims(role="owner")
+"""Whoever sits at the machine, under `collegium serve`. It owns every namespace of the state folder."""
+_LIMITS = (
+    (re.compile(r"/tasks?$"), 96 * MIB),
+    (re.compile(r"^/api/v1/runs/\d+/outputs/"), MAX_OUTPUT_BYTES),
+    (re.compile(r"/uploads?$"), pdf_text.MAX_BYTES + MIB),
+    (re.compile(""), 16 * MIB),
+)
+
+
+def refusal_response(refusal: Refusal) -> Response:
+    return JSONResponse({"reason": refusal.reason, "message": str(refusal)}, refusal.status)
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, key: str, without_login: bool) -> None:
+        self._app = app
+        self._key = key
+        self._without_login = without_login
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] in OPEN_PATHS:
+            await self._app(scope, receive, send)
+            return
+        request = Request(scope)
+        limit = next(limit for pattern, limit in _LIMITS if pattern.search(scope["path"]))
+        try:
+            scope["claims"] = self._claims(request)
+            _check_size(request, limit)
+        except Refusal as refusal:
+            await refusal_response(refusal)(scope, receive, send)
+            return
+        await self._app(scope, _bounded(receive, limit), send)
+
+    def _claims(self, request: Request) -> Claims:
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        token = request.headers.get("x-collegium-token") or bearer
+        if not token and self._without_login:
+            _check_origin(request)
+            return LOCAL_OWNER
+        try:
+            return verify(token, self._key)
+        except InvalidToken as error:
+            raise Refusal(401, "InvalidToken", str(error)) from None
+
+
+def _check_origin(request: Request) -> None:
+    """Keeps out other sites' pages, which the person's browser would let reach loopback."""
+    host = request.headers.get("host", "")
+    if not re.fullmatch(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", host):
+        raise Refusal(
+            403, "WrongHost", "Without a login, the archive answers only as localhost or 127.0.0.1."
+        )
+    origin = request.headers.get("origin")
+    if origin is not None and urlsplit(origin).netloc != host:
+        raise Refusal(403, "WrongOrigin", "Another site's page may not use the archive.")
+
+
+def _too_large(limit: int) -> Refusal:
+    return Refusal(
+        413, "TooLarge", f"The request is larger than {limit // MIB} MiB, which is the limit here."
+    )
+
+
+def _check_size(request: Request, limit: int) -> None:
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise _too_large(limit)
+
+
+def _bounded(receive: Receive, limit: int) -> Receive:
+    """For a body that comes in chunks, with no length announced."""
+    received = 0
+
+    async def counted() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise _too_large(limit)
+        return message
+
+    return counted
