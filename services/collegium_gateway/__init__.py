@@ -1,0 +1,1 @@
+"""The gateway: an OpenAI-compatible proxy that meters every call. It alone holds the providers' keys."""
