@@ -1,0 +1,1 @@
+"""An agent: runs one workflow for one campaign. It never executes the code that it writes."""

@@ -1,0 +1,79 @@
+"""What an agent works with: its assignment, the archive and its models."""
+
+import logging
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from collegium.api.agents import Brief, Checkpoint
+from collegium.api.record import Contribution, Submission
+from collegium.client import Archive
+from collegium_agent.errors import Interrupted
+
+if TYPE_CHECKING:
+    from collegium_agent.conversation import Conversation
+    from collegium_agent.gateway import Gateway
+
+State = TypeVar("State", bound=BaseModel)
+log = logging.getLogger(__name__)
+
+
+class Desk:
+    def __init__(self, archive: Archive, uid: str, gateway_url: str, token: str) -> None:
+        self.archive = archive
+        self.uid = uid
+        self.assignment = archive.assignment(uid)
+        self.name = self.assignment.agent.name
+        self.lab = self.assignment.agent.spec
+        self.rules = self.assignment.rules
+        self._gateway_url = gateway_url
+        self._token = token
+
+    def next_brief(self) -> Brief:
+        while (brief := self.archive.brief(self.uid)).action == "Wait":
+            pass
+        return brief
+
+    def submit(self, submission: Submission, key: str | None = None) -> Contribution:
+        receipt = self.archive.submit(self.uid, submission, key)
+        result = receipt.contribution
+        if result is None:
+            raise Interrupted("The search ended before the run did.")
+        shared = " (a duplicate)" if receipt.duplicate else ""
+        log.info("%s: %s %s%s", submission.description[:100], result.outcome, result.score, shared)
+        return result
+
+    def merit(self, score: float | None) -> float:
+        """More is better, and any score is better than none."""
+        if score is None:
+            return float("-inf")
+        return score if self.rules.direction == "maximize" else -score
+
+    def save(self, stage: str, state: BaseModel | None) -> None:
+        saved = state.model_dump(mode="json") if state else {}
+        self.archive.save(self.uid, Checkpoint(stage=stage, state=saved))
+
+    def saved(self, kind: type[State]) -> State | None:
+        """What the last process saved, unless the lab has since been given another workflow."""
+        checkpoint = self.assignment.checkpoint
+        try:
+            return kind.model_validate(checkpoint.state) if checkpoint and checkpoint.state else None
+        except ValidationError:
+            return None
+
+    def conversation(self, stage: str, goal: str, model: str | None = None, **shared: Any) -> "Conversation":
+        """`shared` goes to every template of the conversation."""
+        from collegium_agent.conversation import Conversation
+
+        model = model or self.lab.model or ""
+        assignment = self.assignment
+        context = {"goal": goal, "assignment": assignment, "rules": self.rules, "lab": self.lab} | shared
+        return Conversation(self._gateway, model, assignment.context_windows.get(model), stage, context)
+
+    @cached_property
+    def _gateway(self) -> "Gateway":
+        """Made late, so that an agent with no model never imports the OpenAI client."""
+        from collegium_agent.gateway import Gateway
+
+        return Gateway(self._gateway_url, self._token, proven=self.assignment.checkpoint is not None)

@@ -1,0 +1,19 @@
+"""The ways in which an agent's work stops short."""
+
+from collegium.api.base import CollegiumError, Reason
+
+
+class Interrupted(CollegiumError):
+    """A budget is used up, or the campaign is not searching. The next brief says which."""
+
+
+class GiveUp(CollegiumError):
+    """The agent can do nothing more until a person acts."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.failure = Reason(reason=reason, message=message)
+
+
+class Useless(Exception):
+    """A reply that cannot be used. The text tells the model why."""

@@ -1,0 +1,17 @@
+"""The Laboratory's stages, in order. Each fills in the notebook, and gives its work for a person to read."""
+
+from collections.abc import Callable
+
+from collegium.api.lab import StageName
+from collegium_agent.stages import data, experiments, interpretation, literature, plan, refinement, writing
+from collegium_agent.stages.bench import Bench
+
+STAGES: dict[StageName, Callable[[Bench], str]] = {
+    "literature": literature.run,
+    "plan": plan.run,
+    "data": data.run,
+    "experiments": experiments.run,
+    "interpretation": interpretation.run,
+    "writing": writing.run,
+    "refinement": refinement.run,
+}

@@ -1,0 +1,56 @@
+"""What a stage works with."""
+
+from collections.abc import Callable
+from typing import Any
+
+from collegium.api.record import Contribution
+from collegium_agent import replies
+from collegium_agent.desk import Desk
+from collegium_agent.editor import Editor
+from collegium_agent.errors import GiveUp, Useless
+from collegium_agent.gateway import Reply
+from collegium_agent.stages.notebook import Notebook
+
+DIALOGUE_ROUNDS = 2
+
+
+class Bench:
+    def __init__(self, desk: Desk, editor: Editor, notebook: Notebook) -> None:
+        self.desk = desk
+        self.editor = editor
+        self.notebook = notebook
+        self.settings = desk.lab.laboratory
+        stage = self.settings.stage(notebook.stage)
+        self.conversation = desk.conversation(
+            stage.name, notebook.brief.goal, stage.model, stage=stage, notebook=notebook
+        )
+
+    def save(self) -> None:
+        self.desk.save(self.notebook.stage, self.notebook)
+
+    def say(
+        self, role: str, template: str, read: Callable[[Reply], str] = replies.words, **values: Any
+    ) -> str:
+        try:
+            return self.conversation.ask(role, template, read, **values)
+        except Useless as useless:
+            message = f"Nothing usable came in the {self.notebook.stage} stage. The model was told: {useless}"
+            raise GiveUp("UselessReplies", message) from None
+
+    def dialogue(self, opener: str, closer: str, template: str, conclusion: str, **values: Any) -> str:
+        """Two roles take turns until `closer` gives its conclusion. In the last round it must."""
+        turns: list[tuple[str, str]] = []
+        for number in range(1, DIALOGUE_ROUNDS + 1):
+            for role in (opener, closer):
+                turn = {"closes": role == closer, "last": number == DIALOGUE_ROUNDS, "conclusion": conclusion}
+                turns.append((role, self.say(role, template, turns=turns, **turn, **values)))
+            if concluded := replies.passage(turns[-1][1], conclusion):
+                return concluded
+        return turns[-1][1]
+
+    def code(self, contribution: Contribution) -> dict[str, str]:
+        return self.desk.archive.solution(self.desk.uid, contribution.commit)
+
+    def ranked(self, results: list[Contribution]) -> list[Contribution]:
+        distinct = {result.commit: result for result in results}.values()
+        return sorted(distinct, key=lambda result: -self.desk.merit(result.score))

@@ -1,0 +1,69 @@
+"""Three reviewers judge the paper. The lab then publishes it, or goes back."""
+
+import logging
+import re
+from functools import partial
+from statistics import mean
+
+from collegium.api.papers import Review
+from collegium_agent import replies
+from collegium_agent.errors import Useless
+from collegium_agent.gateway import Reply
+from collegium_agent.stages.bench import Bench
+from collegium_agent.stages.writing import as_text
+
+REVIEWERS = {
+    "rigour": "whether the experiments support what is claimed",
+    "impact": "whether other labs will be able to use this work",
+    "novelty": "whether the idea is new beside the papers that it cites",
+}
+ACCEPT = 6
+"""The mean overall mark, out of 10, from which a paper is published without revision."""
+_SCALES = {"soundness": 4, "presentation": 4, "contribution": 4, "overall": 10, "confidence": 5}
+log = logging.getLogger(__name__)
+
+
+def run(bench: Bench) -> str:
+    notebook = bench.notebook
+    paper = as_text(notebook.draft())
+    reviews = []
+    for name, concern in REVIEWERS.items():
+        try:
+            reviews.append(
+                bench.conversation.ask(
+                    "reviewer", "review", partial(_read, name), paper=paper, concern=concern
+                )
+            )
+        except Useless as useless:
+            log.warning("The reviewer for %s gave no usable form: %s", name, useless)
+    notebook.reviews = reviews
+    said = "\n\n".join(f"{r.reviewer}: {r.overall}/10. {r.weaknesses} {r.questions}".strip() for r in reviews)
+    notebook.back_to = None
+    if (
+        reviews
+        and mean(r.overall for r in reviews) < ACCEPT
+        and notebook.revisions < bench.settings.revisions
+    ):
+        choice = bench.say("PhD student", "respond", reviews=said)
+        wants_experiments = "experiment" in (replies.field(choice, "next") or choice[:20]).lower()
+        notebook.back_to = "experiments" if wants_experiments else "writing"
+        return said
+    return f"{paper}\n\nReviews\n{said or 'No reviewer gave a usable form.'}"
+
+
+def _read(reviewer: str, reply: Reply) -> Review:
+    marks = {name: _mark(reply.text, name, top) for name, top in _SCALES.items()}
+    if marks["overall"] is None:
+        raise Useless("Your form lacks the line `Overall:` with a whole number from 1 to 10.")
+    parts = ("summary", "strengths", "weaknesses", "questions")
+    next_label = replies.label(f"(?:{'|'.join((*parts, *_SCALES))})")
+    texts = {
+        part: re.split(next_label, replies.passage(reply.text, part))[0].strip(' \n",')[:3000]
+        for part in parts
+    }
+    return Review.model_validate({"reviewer": reviewer} | marks | texts)
+
+
+def _mark(text: str, name: str, top: int) -> int | None:
+    found = re.search(rf"(?i)\b{name}(?: \w+)?[\s*\"]*(?:\([^)\n]*\))?[\s*]*[:=][\s*\"]*(\d{{1,2}})", text)
+    return int(found[1]) if found and 1 <= int(found[1]) <= top else None

@@ -1,0 +1,45 @@
+"""An agent's life: take a brief, work on it, and again until told to stop."""
+
+import logging
+from contextlib import suppress
+
+from collegium.client import Archive, Refused
+from collegium_agent.desk import Desk
+from collegium_agent.errors import GiveUp, Interrupted
+from collegium_agent.workflows import WORKFLOWS
+
+log = logging.getLogger(__name__)
+
+
+def work(archive: Archive, uid: str, gateway_url: str, token: str) -> None:
+    try:
+        _work(Desk(archive, uid, gateway_url, token))
+    except GiveUp as error:
+        log.error("Giving up (%s): %s", error.failure.reason, error)
+        with suppress(Refused):
+            archive.fail(uid, error.failure)
+    except Refused as refusal:
+        if refusal.reason != "Dismissed":
+            raise
+
+
+def _work(desk: Desk) -> None:
+    workflow = WORKFLOWS[desk.lab.workflow](desk)
+    brief = None
+    while True:
+        try:
+            # What was paid for is handed in first, even if the next brief would say to stop.
+            if workflow.has_unfinished_work():
+                workflow.resume()
+            elif brief:
+                workflow.begin(brief)
+        except Interrupted as interruption:
+            log.info("Interrupted: %s", interruption)
+        except Refused as refusal:
+            if refusal.status != 409:
+                raise
+            log.info("Interrupted: %s", refusal)
+        brief = desk.next_brief()
+        if brief.action == "Stop":
+            log.info("Stopping. %s", brief.reason)
+            return

@@ -1,0 +1,26 @@
+"""What one agent does with a brief."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Protocol
+
+from collegium.api.agents import Brief
+from collegium_agent.desk import Desk
+
+
+class Workflow(Protocol):
+    def begin(self, brief: Brief) -> None: ...
+
+    def has_unfinished_work(self) -> bool:
+        return False
+
+    def resume(self) -> None:
+        """Goes on with what a crash or an interruption left."""
+
+
+def _lazily(name: str) -> Callable[[Desk], Workflow]:
+    """Only the lab's own workflow is imported, and with it only the libraries that it needs."""
+    return lambda desk: getattr(import_module(f"{__name__}.{name.lower()}"), name)(desk)
+
+
+WORKFLOWS = {name: _lazily(name) for name in ("Iterate", "Laboratory", "Mutate")}

@@ -1,0 +1,71 @@
+"""Seven stages that end in a reviewed paper, after Agent Laboratory."""
+
+import logging
+
+from collegium.api.agents import Brief
+from collegium.api.approvals import ApprovalRequest
+from collegium.api.lab import StageName
+from collegium_agent.desk import Desk
+from collegium_agent.editor import Editor
+from collegium_agent.errors import Interrupted
+from collegium_agent.stages import STAGES
+from collegium_agent.stages.bench import Bench
+from collegium_agent.stages.notebook import Notebook
+from collegium_agent.workflows import Workflow
+
+log = logging.getLogger(__name__)
+
+
+class Laboratory(Workflow):
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._editor = Editor(desk)
+        self._notebook = desk.saved(Notebook)
+
+    def has_unfinished_work(self) -> bool:
+        return self._notebook is not None
+
+    def begin(self, brief: Brief) -> None:
+        assert brief.base
+        self._notebook = Notebook(brief=brief.model_copy(update={"files": {}}), base=brief.base)
+        self.resume()
+
+    def resume(self) -> None:
+        desk, notebook = self._desk, self._notebook
+        assert notebook
+        try:
+            while self._take_stage(notebook):
+                pass
+        except Interrupted:
+            # A finished paper is not lost for want of the money to review it.
+            if notebook.stage != "refinement" or desk.lab.laboratory.stage("refinement").approval:
+                raise
+        paper = desk.archive.publish(desk.uid, notebook.draft(), notebook.cycle)
+        log.info("Published paper %d: %s", paper.id, paper.title)
+        self._notebook = None
+
+    def _take_stage(self, notebook: Notebook) -> bool:
+        """Whether another follows."""
+        desk, stage = self._desk, notebook.stage
+        if notebook.finished_work is None:
+            log.info("Stage: %s", stage)
+            desk.save(stage, notebook)
+            notebook.finished_work = STAGES[stage](Bench(desk, self._editor, notebook))
+            notebook.passes += 1
+            desk.save(stage, notebook)
+        if notebook.back_to:
+            notebook.revisions += 1
+            return _turn_to(notebook, notebook.back_to, f"The reviewers said:\n{notebook.finished_work}")
+        if desk.lab.laboratory.stage(stage).approval:
+            request = ApprovalRequest(stage=stage, work=notebook.finished_work[:200_000])
+            decision = desk.archive.ask_approval(desk.uid, request, f"{notebook.cycle}-{notebook.passes}")
+            if not decision.approved:
+                again: StageName = "writing" if stage == "refinement" else stage
+                return _turn_to(notebook, again, f"Your supervisor sent this work back:\n{decision.notes}")
+        later = list(STAGES)[list(STAGES).index(stage) + 1 :]
+        return bool(later) and _turn_to(notebook, later[0], "")
+
+
+def _turn_to(notebook: Notebook, stage: StageName, notes: str) -> bool:
+    notebook.stage, notebook.notes, notebook.finished_work, notebook.back_to = stage, notes, None, None
+    return True
