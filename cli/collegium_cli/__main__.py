@@ -1,0 +1,3 @@
+from collegium_cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""One file for each command. They import what is heavy only when they run, so that --help is quick."""

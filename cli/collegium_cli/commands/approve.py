@@ -1,0 +1,45 @@
+from typing import Annotated
+
+import typer
+
+from collegium_cli import options
+
+
+def command(
+    name: options.CampaignName = None,
+    agent: Annotated[str | None, typer.Option(help="Whose stage. Not needed if only one waits.")] = None,
+    reject: Annotated[
+        str | None, typer.Option(metavar="NOTES", help="Send it back with these notes.")
+    ] = None,
+    show_only: Annotated[bool, typer.Option("--show", help="Print what waits, and decide nothing.")] = False,
+    state: options.State = None,
+    namespace: options.Namespace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Approves a stage that waits for a person, or sends it back."""
+    from collegium.api.approvals import Decision
+    from collegium.api.base import CollegiumError
+    from collegium_cli.output import show, show_json
+    from collegium_cli.place import Place
+
+    decision = Decision.parse({"approved": reject is None, "notes": reject or ""}, "--reject")
+    with Place.of(state, namespace).visit(name) as (archive, progress):
+        waiting = [
+            approval for approval in archive.approvals(progress.uid) if agent in (None, approval.agent)
+        ]
+        if not show_only:
+            if not waiting:
+                raise CollegiumError(f"No stage of {agent or progress.name} waits for approval.")
+            if len(waiting) > 1:
+                raise CollegiumError(
+                    f"Choose with --agent: {', '.join(approval.agent for approval in waiting)}."
+                )
+            archive.decide(progress.uid, waiting[0].id, decision)
+            waiting = [waiting[0].model_copy(update={"decision": decision})]
+    if as_json:
+        show_json([approval.to_json() for approval in waiting])
+    elif show_only:
+        show("\n\n".join(f"== {one.agent}: {one.stage}\n{one.work}" for one in waiting) or "Nothing waits.")
+    else:
+        done = "Approved" if decision.approved else "Sent back"
+        show(f"{done}: the {waiting[0].stage} of {waiting[0].agent}.")

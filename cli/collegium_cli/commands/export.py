@@ -1,0 +1,52 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from collegium_cli import options
+
+
+def command(
+    name: options.CampaignName = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new or empty folder. The default is NAME-export.")
+    ] = None,
+    patch: Annotated[
+        bool,
+        typer.Option("--patch", help="Print a patch for `git apply`. Only --output then makes a folder."),
+    ] = False,
+    state: options.State = None,
+    namespace: options.Namespace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Writes a campaign's winning code, its outputs and the papers to a folder."""
+    from collegium.api.base import CollegiumError
+    from collegium_cli import exporting
+    from collegium_cli.output import show, show_json, tell
+    from collegium_cli.place import Place
+
+    with Place.of(state, namespace).visit(name) as (archive, progress):
+        commit, verdict = exporting.winner(progress), progress.finding and progress.finding.verdict
+        folder = output or (None if patch else Path(f"{progress.name[:200]}-export"))
+        if folder:
+            exporting.require_empty(folder)
+        if commit is None and patch:
+            raise CollegiumError(f"No candidate of {progress.name} beat the baseline, so there is no patch.")
+        diff = archive.patch(progress.uid, commit) if commit else b""
+        files = exporting.papers(archive, progress.uid) if folder else {}
+        if folder and commit:
+            files |= exporting.code_and_outputs(archive, progress.uid, commit) | {"changes.patch": diff}
+    if folder and not files:
+        raise CollegiumError(f"{progress.name} has neither a candidate nor a paper to export.")
+    if folder:
+        exporting.write(folder, files)
+    if commit and verdict not in ("Confirmed", "Reproduced"):
+        tell(f"Note: sealed evidence has not shown this code to be better ({verdict or progress.phase}).")
+    if as_json:
+        written = {"folder": folder and str(folder), "files": sorted(files)}
+        show_json({"commit": commit, "verdict": verdict, **written, "patch": diff.decode()})
+    elif patch:
+        sys.stdout.buffer.write(diff)
+    else:
+        show(f"Wrote {folder}: {', '.join(sorted({path.partition('/')[0] for path in files}))}")

@@ -1,0 +1,37 @@
+from typing import Annotated
+
+import typer
+
+from collegium_cli import options
+
+
+def command(
+    words: Annotated[list[str], typer.Argument(help="What to look for, in any words.")],
+    library: Annotated[str | None, typer.Option(help="Only this library of the namespace.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=50)] = 5,
+    state: options.State = None,
+    namespace: options.Namespace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Finds papers and reports."""
+    from textwrap import fill
+
+    from collegium_cli.output import figure, show, show_json
+    from collegium_cli.place import Place
+
+    query = " ".join(words).strip()
+    if not query:
+        raise typer.BadParameter("give some words to look for")
+    with Place.of(state, namespace).archive() as (archive, namespace):
+        hits = archive.search(namespace, query, library, limit)
+    if as_json:
+        show_json([hit.to_json() for hit in hits])
+        return
+    for hit in hits:
+        paper = hit.paper
+        score = f"{paper.metric} {figure(paper.score)} in development, " * (paper.score is not None)
+        show(f"{paper.id}. {paper.title}")
+        show(f"   {paper.author}; {score}{paper.verification}; similarity {hit.similarity:.2f}")
+        show(fill(paper.abstract, 100, initial_indent="   ", subsequent_indent="   ", max_lines=4) + "\n")
+    if not hits:
+        show("There are no papers here yet.")

@@ -1,0 +1,126 @@
+"""Makes this machine's processes match one campaign's Plan, as the operator does with Jobs."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from collegium.api.base import Reason
+from collegium.api.campaign import Campaign
+from collegium.api.lab import ResearchLab
+from collegium.api.plan import Desired, Observed, Progress, Workload
+from collegium.api.status import FINISHED
+from collegium.decisions.plan import plan
+from collegium.tokens import Claims
+from collegium_cli.local.machine import Machine
+from collegium_cli.local.process import Process, bare_environment
+from collegium_cli.local.services import Services
+
+PAUSE_SECONDS = 0.1
+
+
+class Driver:
+    def __init__(
+        self,
+        services: Services,
+        machine: Machine,
+        campaign: Campaign,
+        labs: Mapping[str, ResearchLab],
+        task_files: Mapping[str, bytes] | None = None,
+    ) -> None:
+        """`task_files` stand for the campaign's ConfigMap."""
+        self.campaign = campaign
+        self.progress: Progress | None = None
+        self._services = services
+        self._machine = machine
+        self._labs = labs
+        self._task_files = task_files
+        self._processes: dict[str, Process] = {}
+        self._desired: Desired | None = None
+        self._settled = False
+
+    @property
+    def is_over(self) -> bool:
+        """Finished, or waiting for something that only a person can do."""
+        status = self.campaign.status
+        return self._settled and (
+            status.phase in (*FINISHED, "Suspended") or status.holds("Stalled") is not None
+        )
+
+    def step(self) -> None:
+        archive, uid = self._services.archive, self.campaign.metadata.uid
+        observed = [self._observe(name, process) for name, process in self._processes.items()]
+        self.progress = archive.progress(uid)
+        if self.progress and self.progress.task is None and self._task_files is not None:
+            self.progress = archive.put_task(uid, self._task_files)
+        planned = plan(self.campaign, self._labs, self.progress, observed, datetime.now(UTC))
+        self._desired = planned.desired
+        self._settled = not planned.desired or (
+            bool(self.progress) and self.progress.revision == planned.desired.revision
+        )
+        if planned.desired and not self._settled:
+            self.progress = archive.put_campaign(uid, planned.desired)
+        self._keep(self.campaign.model_copy(update={"status": planned.status}))
+        self._match(planned.workloads)
+
+    def stop(self) -> None:
+        """Ends the processes. An unfinished campaign is suspended, which stops its clock."""
+        self._match([])
+        if self._desired is None or self.campaign.status.phase in (*FINISHED, "Pending", "Suspended"):
+            return
+        archive, campaign = self._services.archive, self.campaign
+        progress = archive.put_campaign(
+            campaign.metadata.uid, self._desired.model_copy(update={"phase": "Suspended"})
+        )
+        if not campaign.status.holds("Stalled"):
+            paused = campaign.model_copy(update={"spec": campaign.spec.model_copy(update={"suspend": True})})
+            status = plan(paused, self._labs, progress, [], datetime.now(UTC)).status
+            self._keep(campaign.model_copy(update={"status": status}))
+
+    def _keep(self, campaign: Campaign) -> None:
+        if campaign != self.campaign:
+            self._services.folder.keep(campaign)
+        self.campaign = campaign
+
+    def _match(self, workloads: Sequence[Workload]) -> None:
+        wanted = {workload.name for workload in workloads}
+        Process.stop([self._processes.pop(name) for name in self._processes.keys() - wanted])
+        for workload in workloads:
+            if workload.name not in self._processes:
+                self._processes[workload.name] = self._start(workload)
+
+    def _start(self, workload: Workload) -> Process:
+        services, metadata = self._services, self.campaign.metadata
+        environment = bare_environment() | {
+            "COLLEGIUM_ARCHIVE_URL": services.archive_url,
+            "COLLEGIUM_GATEWAY_URL": services.gateway_url,
+            "COLLEGIUM_TOKEN": services.token(Claims.of(workload, metadata.namespace, metadata.uid)),
+            "COLLEGIUM_CAMPAIGN": metadata.uid,
+        }
+        log = services.folder.log(workload.name.rpartition("-")[0], self.campaign)
+        if workload.agent:
+            return Process("collegium_agent", [], environment, log)
+        arguments = self._machine.arguments(self.campaign.spec.sandbox, services.folder.path)
+        return Process("collegium_referee", arguments, environment | self._machine.environment(), log)
+
+    def _observe(self, name: str, process: Process) -> Observed:
+        status = process.poll()
+        if not status:
+            return Observed(name=name, state="Running" if status is None else "Succeeded")
+        message = f"{name} keeps exiting: {process.last_words()} Its log is {process.log}."
+        return Observed(name=name, state="Failed", trouble=Reason(reason="CrashLoop", message=message))
+
+
+def drive(drivers: Sequence[Driver], on_step: Callable[[Driver], bool | None] = lambda driver: None) -> None:
+    """Until each campaign is over, or `on_step` says True of it. However it ends, no process is left."""
+    running = list(drivers)
+    try:
+        while running:
+            for driver in running[:]:
+                driver.step()
+                if on_step(driver) or driver.is_over:
+                    driver.stop()
+                    running.remove(driver)
+            time.sleep(PAUSE_SECONDS if running else 0)
+    finally:
+        for driver in running:
+            driver.stop()

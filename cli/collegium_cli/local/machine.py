@@ -1,0 +1,83 @@
+"""What this machine gives a sandbox, in place of a pod."""
+
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from collegium.api.base import CollegiumError
+from collegium.api.campaign import Sandbox
+
+_CLUSTER_ONLY = {
+    "image",
+    "runtime_class_name",
+    "node_selector",
+    "tolerations",
+    "image_pull_secrets",
+    "queue_name",
+}
+
+
+@dataclass(frozen=True)
+class Machine:
+    data: Path | None = None
+    private_data: Path | None = None
+    unconfined: bool = False
+    hidden: tuple[Path, ...] = ()
+    """What candidates may not read, wherever it lies."""
+
+    def require_confinement(self) -> None:
+        if self.unconfined:
+            return
+        check = subprocess.run(
+            [sys.executable, "-P", "-m", "collegium_cell", "--check"], capture_output=True, text=True
+        )
+        if check.returncode:
+            raise CollegiumError(
+                f"Candidates cannot be confined here: {(check.stdout + check.stderr).strip()}\n"
+                "Run Collegium's image instead, built from its checkout:\n"
+                "  docker build -t collegium .\n"
+                '  docker run --rm --user "$(id -u)" -v "$PWD:/work" -w /work collegium run FILE\n'
+                "Or pass --unconfined, which lets generated code do whatever you can."
+            )
+
+    def require_data(self, sandbox: Sandbox) -> None:
+        for claim, folder, flag in (
+            (sandbox.data.public, self.data, "--data"),
+            (sandbox.data.private, self.private_data, "--private-data"),
+        ):
+            if claim and folder is None:
+                raise CollegiumError(
+                    f"The campaign reads the claim {claim}. Give a folder for it with {flag} DIR."
+                )
+
+    def arguments(self, sandbox: Sandbox, state: Path) -> list[str]:
+        arguments = ["--local", "--idle", "60"]
+        for path in (state, *self.hidden, *([self.private_data] if self.private_data else [])):
+            arguments += ["--hide", str(path.absolute())]
+        for variable in sandbox.env:
+            arguments += ["--env", f"{variable.name}={variable.value}"]
+        if memory := sandbox.resources.limits.get("memory"):
+            arguments += ["--memory", str(_bytes(memory))]
+        return (
+            arguments + ["--loopback"] * (sandbox.network == "Loopback") + ["--unconfined"] * self.unconfined
+        )
+
+    def environment(self) -> dict[str, str]:
+        folders = {"DATA": self.data, "PRIVATE_DATA": self.private_data}
+        return {name: str(folder.absolute()) for name, folder in folders.items() if folder}
+
+
+def ignored(sandbox: Sandbox) -> list[str]:
+    """The fields that are set, and mean nothing without a cluster."""
+    return list(sandbox.model_dump(include=_CLUSTER_ONLY, exclude_defaults=True))
+
+
+def _bytes(amount: str) -> int:
+    scaled = re.fullmatch(r"([\d.]+)([numkKMGTPE])(i?)", amount)
+    if scaled is None:
+        return int(Decimal(amount))
+    power = "num kMGTPE".index(scaled[2].replace("K", "k")) - 3
+    return int(Decimal(scaled[1]) * Decimal(1024 if scaled[3] else 1000) ** power)

@@ -1,0 +1,116 @@
+"""The archive and the gateway, as processes on loopback."""
+
+import json
+import os
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+
+import httpx2
+
+from collegium.api.base import CollegiumError
+from collegium.client import Archive
+from collegium.providers import Providers
+from collegium.sockets import listen
+from collegium.tokens import KEY_VARIABLE, Claims, sign
+from collegium_archive.lock import InUse, lock
+from collegium_cli.local.process import Process
+from collegium_cli.local.state import StateFolder
+
+START_SECONDS = 600
+"""An archive that rebuilds its index may take long."""
+
+
+@dataclass(frozen=True)
+class Services:
+    folder: StateFolder
+    key: str
+    archive_url: str
+    gateway_url: str
+    processes: dict[str, Process]
+    archive: Archive
+    """With the operator's token."""
+
+    def token(self, claims: Claims) -> str:
+        return sign(claims, self.key)
+
+    def watch(self) -> None:
+        """Starts again one that has crashed."""
+        for name, process in self.processes.items():
+            if process.poll() is not None:
+                raise CollegiumError(f"The {name} stopped: {process.last_words()} Its log is {process.log}.")
+
+
+@contextmanager
+def start(
+    folder: StateFolder, providers: Providers | None = None, port: int = 0, flags: Sequence[str] = ()
+) -> Iterator[Services]:
+    """`flags` are the archive's. There is a gateway only if there is a provider."""
+    providers = providers or Providers()
+    key = secrets.token_hex(32)
+    folder.create()
+    with ExitStack() as stack:
+        stack.enter_context(lock(folder.path, "runner"))
+        # This process holds the sockets, so a service that is started again has the same address.
+        sockets = {"archive": stack.enter_context(listen("127.0.0.1", port))}
+        if providers.providers:
+            sockets["gateway"] = stack.enter_context(listen("127.0.0.1", 0))
+        urls = {name: f"http://127.0.0.1:{bound.getsockname()[1]}" for name, bound in sockets.items()}
+        described = folder.path / "providers.json"
+        described.write_text(json.dumps(providers.to_json()))
+
+        keys = {provider.key_env for provider in providers.providers.values()} | {"OPENAI_API_KEY"}
+        shared = {KEY_VARIABLE: key, "COLLEGIUM_ARCHIVE_URL": urls["archive"]}
+        processes = {}
+        for name, bound in sockets.items():
+            own = ["--state", str(folder.path), *flags] if name == "archive" else []
+            environment = {n: v for n, v in os.environ.items() if name == "gateway" or n not in keys} | shared
+            arguments = ["--fd", str(bound.fileno()), "--providers", str(described), *own]
+            processes[name] = Process(
+                f"collegium_{name}", arguments, environment, folder.log(name), [bound.fileno()]
+            )
+            stack.callback(Process.stop, [processes[name]], 10 if name == "archive" else 2)
+        for name, process in processes.items():
+            _await(name, process, urls[name])
+
+        stack.callback(folder.access.unlink, missing_ok=True)
+        folder.access.touch(0o600)
+        folder.access.write_text(json.dumps({"url": urls["archive"], "key": key}))
+        http = httpx2.Client(trust_env=False, event_hooks={"request": [lambda _: services.watch()]})
+        archive = Archive(urls["archive"], sign(Claims(role="operator"), key), http=http, patience=60)
+        services = Services(folder, key, urls["archive"], urls.get("gateway", ""), processes, archive)
+        stack.callback(archive.close)
+        yield services
+
+
+@contextmanager
+def visit(folder: StateFolder) -> Iterator[Archive]:
+    """The archive that is running on the folder, or else one of its own, with an owner's token."""
+    with ExitStack() as stack:
+        try:
+            services = stack.enter_context(start(folder))
+            url, key = services.archive_url, services.key
+        except InUse:
+            url, key = _running(folder)
+        yield stack.enter_context(closing(Archive(url, sign(Claims(role="owner"), key))))
+
+
+def _running(folder: StateFolder) -> tuple[str, str]:
+    for _ in range(100):
+        with suppress(FileNotFoundError, ValueError):
+            access = json.loads(folder.access.read_text())
+            return access["url"], access["key"]
+        time.sleep(0.2)
+    raise CollegiumError(f"{folder.given} is in use, but its archive is not answering. Try again.")
+
+
+def _await(name: str, process: Process, url: str) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    with httpx2.Client(trust_env=False, timeout=0.5) as http:
+        while not process.has_exited() and time.monotonic() < deadline:
+            with suppress(httpx2.TransportError):
+                http.get(f"{url}/healthz")
+                return
+    raise CollegiumError(f"The {name} did not start: {process.last_words()}")

@@ -1,0 +1,54 @@
+"""The `collegium` command."""
+
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+COMMANDS = (
+    "run",
+    "eval",
+    "serve",
+    "init",
+    "status",
+    "logs",
+    "approve",
+    "search",
+    "upload",
+    "export",
+    "reindex",
+)
+
+
+def create_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Laboratories of AI agents, with hard budgets and results that can be believed.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in COMMANDS:
+        app.command(name)(import_module(f"collegium_cli.commands.{name}").command)
+    task = typer.Typer(help="Stores tasks in the archive.", no_args_is_help=True, rich_markup_mode=None)
+    task.command("push")(import_module("collegium_cli.commands.push").command)
+    app.add_typer(task, name="task")
+    return app
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        create_app()(prog_name="collegium")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
+    except Exception as error:
+        from collegium.api.base import CollegiumError
+        from collegium_cli.output import printable
+
+        if not isinstance(error, CollegiumError):
+            raise
+        sys.exit(f"Error: {printable(str(error))}")

@@ -1,0 +1,86 @@
+"""Where a command finds its campaigns: a state folder, or the cluster."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from collegium.api.base import CollegiumError
+from collegium.api.campaign import Campaign
+from collegium.api.plan import Progress
+from collegium.client import Archive
+from collegium_cli.local.services import visit
+from collegium_cli.local.state import StateFolder
+from collegium_cli.options import DEFAULT_STATE
+
+
+@dataclass(frozen=True)
+class Place:
+    folder: StateFolder | None
+    namespace: str | None
+
+    @classmethod
+    def of(cls, state: Path | None, namespace: str | None, create: bool = False) -> "Place":
+        if state is None and (namespace or not DEFAULT_STATE.is_dir()):
+            return cls(None, namespace)
+        folder = StateFolder(state or DEFAULT_STATE)
+        if not create:
+            folder.require()
+        return cls(folder, namespace)
+
+    @contextmanager
+    def archive(self) -> Iterator[tuple[Archive, str]]:
+        """With an owner's token, and the namespace."""
+        if self.folder:
+            used = {campaign.metadata.namespace for campaign in self.folder.campaigns()}
+            with visit(self.folder) as archive:
+                yield archive, self.namespace or (used.pop() if len(used) == 1 else "default")
+        else:
+            from collegium_cli import cluster
+
+            with self._or_local():
+                archive, namespace = cluster.connect(self.namespace)
+            with closing(archive):
+                yield archive, namespace
+
+    def campaigns(self) -> list[Campaign]:
+        if self.folder:
+            return [c for c in self.folder.campaigns() if self.namespace in (None, c.metadata.namespace)]
+        from collegium_cli import cluster
+
+        with self._or_local():
+            return cluster.campaigns(self.namespace)
+
+    def campaign(self, name: str | None) -> Campaign:
+        known = {campaign.metadata.name: campaign for campaign in self.campaigns()}
+        return known[_choose(name, list(known))]
+
+    @contextmanager
+    def visit(self, name: str | None) -> Iterator[tuple[Archive, Progress]]:
+        """The latest campaign of that name in the archive, which also keeps those that were deleted."""
+        with self.archive() as (archive, namespace):
+            found = archive.campaigns(self.namespace if self.folder else namespace)
+            known = {progress.name: progress for progress in found}
+            yield archive, known[_choose(name, list(known))]
+
+    @contextmanager
+    def _or_local(self) -> Iterator[None]:
+        try:
+            yield
+        except CollegiumError as error:
+            if self.namespace:
+                raise
+            raise CollegiumError(
+                f"There is no {DEFAULT_STATE} folder here, so the cluster was tried. {error}"
+            ) from None
+
+
+def _choose(name: str | None, known: list[str]) -> str:
+    if not known:
+        raise CollegiumError("There are no campaigns here yet.")
+    if name is None and len(known) == 1:
+        return known[0]
+    if name is None or name not in known:
+        asked = f"There is no campaign {name}." if name else "Name a campaign."
+        raise CollegiumError(f"{asked} There are: {', '.join(known)}.")
+    return name

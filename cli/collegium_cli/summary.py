@@ -1,0 +1,75 @@
+"""A campaign in words."""
+
+from collegium.api.campaign import Campaign
+from collegium.api.scalars import format_quantity
+from collegium.api.status import CampaignStatus, Finding, Spent
+from collegium_cli.output import columns, figure
+
+
+def summary(campaign: Campaign) -> str:
+    status = campaign.status
+    verdict = f", {status.finding.verdict}" if status.finding else ""
+    headline = next(
+        filter(None, map(status.holds, ("Stalled", "Complete", "Suspended", "Reconciling"))), None
+    )
+    said = f"{headline.reason}: " * (headline.type == "Stalled") + headline.message if headline else ""
+    rows = [*_scores(status), ("Spent", spend(status.spent))]
+    if status.papers:
+        rows.append(("Papers", str(status.papers)))
+    return f"Campaign {campaign.metadata.name}: {status.phase}{verdict}\n{said}\n\n{columns(rows)}"
+
+
+def one_line(campaign: Campaign) -> str:
+    status, limit = campaign.status, campaign.spec.budget.experiments
+    parts = [f"{campaign.metadata.name}: {status.phase}"]
+    if status.baseline:
+        parts.append(f"{status.spent.experiments}{f'/{limit}' if limit else ''} experiments")
+        parts.append(f"baseline {figure(status.baseline.score)}")
+    if status.best:
+        parts.append(f"best {figure(status.best.score)} by {status.best.agent}")
+    if status.papers:
+        parts.append(f"{status.papers} paper{'s' * (status.papers > 1)}")
+    if status.spent.usd:
+        parts.append(f"${status.spent.usd:.4f}")
+    return ", ".join(parts)
+
+
+def agents(status: CampaignStatus) -> str:
+    rows = [(a.name, a.state, a.stage or "-", a.experiments, a.message or "") for a in status.agents]
+    return columns([("AGENT", "STATE", "STAGE", "EXPERIMENTS", ""), *rows])
+
+
+def spend(spent: Spent) -> str:
+    parts = [
+        f"{spent.experiments} experiment{'s' * (spent.experiments != 1)}",
+        f"${format_quantity(spent.usd)}",
+    ]
+    if spent.estimated_usd:
+        parts[-1] += f" (${format_quantity(spent.estimated_usd)} of it estimated)"
+    if spent.unpriced_calls:
+        parts.append(f"{spent.unpriced_calls} calls with no known price")
+    if spent.gpu_hours:
+        parts.append(f"{format_quantity(spent.gpu_hours)} GPU hours")
+    return ", ".join(parts)
+
+
+def _scores(status: CampaignStatus) -> list[tuple[str, str]]:
+    rows = []
+    if status.baseline:
+        best = (
+            f", best {figure(status.best.score)} by {status.best.agent} (optimistic)" if status.best else ""
+        )
+        rows.append(("Development", f"baseline {figure(status.baseline.score)}{best}"))
+    return rows + (_finding(status.finding) if status.finding else [])
+
+
+def _finding(finding: Finding) -> list[tuple[str, str]]:
+    if finding.interval is None:
+        return []
+    uses = f", use {finding.sealed_uses} of these items" if (finding.sealed_uses or 0) > 1 else ""
+    interval = f"{finding.interval.low:.3g} to {finding.interval.high:.3g}"
+    gain = f"{interval}; {finding.method}, p = {finding.p_value:.2g}"
+    return [
+        ("Sealed", f"baseline {figure(finding.baseline)}, finalist {figure(finding.score)}{uses}"),
+        ("Gain", gain + (f"; detectable from {finding.detectable:.2g}" if finding.detectable else "")),
+    ]

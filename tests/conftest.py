@@ -1,0 +1,12 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path)
