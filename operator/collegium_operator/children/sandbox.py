@@ -1,5 +1,7 @@
 """A sandbox's pod: the referee with the token and the labels, the cell with the candidate and the GPUs."""
 
+from kubernetes.utils import parse_quantity
+
 from collegium.api.campaign import Campaign, Sandbox
 from collegium_operator.api_server import Object
 from collegium_operator.children.pod import (
@@ -76,6 +78,9 @@ def _cell(sandbox: Sandbox, settings: Settings) -> Object:
         variables |= _NO_GPUS
     if memory := memory_limit(resources):
         command += ["--memory", str(memory)]
+    if disk := resources.limits.get("ephemeral-storage"):
+        # At the limit itself the kubelet evicts the pod, and nobody is left to blame the candidate.
+        command += ["--disk", str(int(parse_quantity(disk)) * 9 // 10)]
     if sandbox.network == "Loopback":
         command.append("--loopback")
     if sandbox.data.public:
