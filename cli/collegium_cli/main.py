@@ -17,6 +17,7 @@ COMMANDS = (
     "search",
     "upload",
     "export",
+    "transfer",
     "reindex",
 )
 

@@ -1,11 +1,15 @@
 """Points a task at a local copy of its items."""
 
-from collections.abc import Mapping
+import json
+import posixpath
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 import yaml
 
+from collegium.api.task import Item
 from collegium.tasks.errors import TaskError
 from collegium.tasks.limits import check_task_size
 from collegium.tasks.solution import SETTINGS
@@ -26,16 +30,30 @@ def with_items(files: Mapping[str, bytes], path: Path) -> dict[str, bytes]:
     items = read_spec(files[SETTINGS]).items if SETTINGS in files else None
     if items is None or items.seeds:
         raise TaskError(f"the task has no rows for {path} to stand in for; leave the file out")
-    name = f"items{path.suffix.lower()}"
+    return _with_file(files, f"items{path.suffix.lower()}", read_file(path), {})
+
+
+def with_only(files: Mapping[str, bytes], items: Sequence[Item]) -> dict[str, bytes]:
+    """The task's files, with these items for development and none sealed."""
+    lines = "".join(json.dumps(item.row, ensure_ascii=False) + "\n" for item in items)
+    return _with_file(files, "items.jsonl", lines.encode(), {"sealed": 0, "limit": None})
+
+
+def _with_file(
+    files: Mapping[str, bytes], name: str, content: bytes, changes: dict[str, Any]
+) -> dict[str, bytes]:
     settings = read_settings(SETTINGS, files[SETTINGS])
-    settings["items"] = {"file": name} | {
-        key: value for key, value in settings["items"].items() if key not in ("file", "huggingface")
+    items = settings["items"]
+    replaced = {
+        posixpath.normpath(str(source)) for source in (items.pop("file", ""), *map(items.get, changes))
     }
+    items.pop("huggingface", None)
+    settings["items"] = {"file": name} | items | changes
     # The comments at the top credit the data.
     credit = takewhile(lambda line: line.startswith("#"), decode(SETTINGS, files[SETTINGS]).splitlines(True))
     text = "".join(credit) + yaml.dump(settings, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-    kept = {other: content for other, content in files.items() if other != items.file}
-    return kept | {SETTINGS: text.encode(), name: read_file(path)}
+    kept = {other: content for other, content in files.items() if other not in replaced}
+    return kept | {SETTINGS: text.encode(), name: content}
 
 
 class _Dumper(yaml.SafeDumper):

@@ -1,52 +1,49 @@
-"""`collegium init`: starts a task and its manifests."""
-
-import json
 from pathlib import Path
 from shlex import quote
 from typing import Annotated, Literal
 
 import typer
 
+from collegium_cli import options
+
 _PUBLIC_SHARE = 0.5
 _CONFIG_MAP_BYTES = 1_000_000
-_TABLE = "From a table"
-_BUILTIN = "From a built-in task"
 
 
 def command(
     folder: Annotated[Path, typer.Argument(help="Where to write. No file is overwritten.")] = Path("task"),
-    csv: Annotated[Path | None, typer.Option(help="A CSV or TSV file.", rich_help_panel=_TABLE)] = None,
-    target: Annotated[str | None, typer.Option(help="The column to predict.", rich_help_panel=_TABLE)] = None,
+    csv: Annotated[Path | None, typer.Option(help="A table, as CSV or TSV.")] = None,
+    target: Annotated[str | None, typer.Option(help="The column to predict.")] = None,
     metric: Annotated[
         Literal["auc", "accuracy", "f1", "mae", "rmse"] | None,
-        typer.Option(help="How predictions are scored.", case_sensitive=False, rich_help_panel=_TABLE),
+        typer.Option(help="How predictions are scored.", case_sensitive=False),
     ] = None,
     group: Annotated[
         str | None,
-        typer.Option(help="A column whose rows stay together, such as the patient.", rich_help_panel=_TABLE),
+        typer.Option(help="A column whose rows stay together, such as the patient."),
     ] = None,
-    positive: Annotated[
-        str | None, typer.Option(help="For auc: the class to predict.", rich_help_panel=_TABLE)
-    ] = None,
+    positive: Annotated[str | None, typer.Option(help="For auc: the class to predict.")] = None,
     decimal: Annotated[
         Literal["point", "comma"] | None,
-        typer.Option(help="The decimal sign, where the file leaves doubt.", rich_help_panel=_TABLE),
+        typer.Option(help="The decimal sign, where the file leaves doubt."),
     ] = None,
-    builtin: Annotated[str | None, typer.Option(help="The task to copy.", rich_help_panel=_BUILTIN)] = None,
-    items: Annotated[
-        Path | None, typer.Option(help="A local file in place of its items.", rich_help_panel=_BUILTIN)
-    ] = None,
+    builtin: Annotated[str | None, typer.Option(help="A built-in task to copy.")] = None,
+    items: Annotated[Path | None, typer.Option(help="A local file in place of its items.")] = None,
     model: Annotated[
         str | None, typer.Option(help="The agents' model, as provider/name. Without it, the lab is Mutate.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the folder, files and notices.")] = False,
+    as_json: options.Json = False,
 ) -> None:
-    """Start a task and its manifests: a small example, a table of yours, or a copy of a built-in task."""
+    """Starts a task and its manifests.
+
+    The task is a small example, a table of yours (--csv), or a copy of a built-in one (--builtin).
+    """
     from collegium.api.base import CollegiumError
     from collegium.tasks import builtin_files, load
     from collegium.tasks.local_items import read_file, with_items
     from collegium.tasks.rows import read_rows
     from collegium.tasks.table import Table, table_files
+    from collegium_cli.output import show, show_json, tell
     from collegium_cli.scaffold.folder import resource_name, starter_files, write_task
 
     if csv is None and any((target, metric, group, positive, decimal)):
@@ -74,12 +71,12 @@ def command(
         notices += load(files).notices
     names = write_task(folder, files, model)
     for notice in notices:
-        typer.echo(f"Note: {notice}", err=True)
+        tell(f"Note: {notice}")
     if as_json:
-        typer.echo(json.dumps({"folder": str(folder), "files": names, "notices": notices}))
+        show_json({"folder": str(folder), "files": names, "notices": notices})
     else:
-        typer.echo(f"Wrote {', '.join(names)} in {folder}.\n")
-        typer.echo(_next_steps(folder, resource_name(folder), sum(map(len, files.values()))))
+        show(f"Wrote {', '.join(names)} in {folder}.\n")
+        show(_next_steps(folder, resource_name(folder), sum(map(len, files.values()))))
 
 
 def _next_steps(folder: Path, name: str, size: int) -> str:

@@ -1,0 +1,1 @@
+"""Tries a solution on other tasks and models."""
