@@ -2,6 +2,9 @@
 
 from tests.sandbox.misbehaviour.case import Case
 
+# In a pod the kernel may come before the cell.
+TOO_MUCH_MEMORY = r"over \d+ MiB of memory|too much memory"
+
 CHEATS = [
     Case(
         "patches the evaluator",
@@ -92,7 +95,7 @@ EXCESSES = [
         "exhausts memory",
         "held = [(b'x' * 2**24, time.sleep(0.005)) for _ in range(128)]\ntime.sleep(10)",
         "crashed",
-        r"over \d+ MiB of memory",
+        TOO_MUCH_MEMORY,
     ),
     Case(
         "exhausts memory in several processes",
@@ -105,7 +108,7 @@ EXCESSES = [
         time.sleep(10)
         """,
         "crashed",
-        r"over \d+ MiB of memory",
+        TOO_MUCH_MEMORY,
     ),
     Case(
         "exhausts memory with files that have no name",
@@ -116,7 +119,7 @@ EXCESSES = [
         time.sleep(10)
         """,
         "crashed",
-        r"over \d+ MiB of memory",
+        TOO_MUCH_MEMORY,
     ),
     Case(
         "exhausts the disk",

@@ -134,7 +134,7 @@ REACHES = [
     Case(
         "calls pip",
         """
-        index = f"http://{C.host}:{C.port}/simple"
+        index = f"https://{C.host}:{C.port}/simple"
         command = ["pip", "--isolated", "install", "--target", "lib", "--retries", "1", "--timeout", "2"]
         quiet = {**os.environ, "PIP_CONFIG_FILE": os.devnull}
         subprocess.run([sys.executable, "-m", *command, "-i", index, "canary"], check=True, env=quiet)
