@@ -176,10 +176,13 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
                 maxLength: 253
               strategy:
-                description: 'How agents share. Greedy: all build on the best so far. Isolated: each sees only its
-                  own work.'
+                description: 'How agents share. Papers: through the library. Greedy: all build on the best so far.
+                  Isolated: each
+
+                  sees only its own work.'
                 type: string
                 enum:
+                - Papers
                 - Greedy
                 - Isolated
                 default: Greedy

@@ -7,8 +7,9 @@ from secrets import token_hex
 import pytest
 
 from tests.e2e.commands import CommandFailed
-from tests.e2e.installation import PROVIDER_PORT, Installation, provider_host
+from tests.e2e.installation import PROVIDER_KEY, PROVIDER_PORT, Installation, provider_host
 from tests.e2e.tenant import Tenant
+from tests.support.provider import ScriptedProvider
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +17,13 @@ def installation() -> Installation:
     installation = Installation()
     installation.install()
     return installation
+
+
+@pytest.fixture
+def spoilable(installation) -> Iterator[Installation]:
+    """The installation, for a test that changes or removes it."""
+    yield installation
+    installation.install()
 
 
 @pytest.fixture
@@ -39,9 +47,7 @@ def module_tenant(installation) -> Iterator[Tenant]:
 @pytest.fixture
 def provider(installation):
     """Makes the ScriptedProvider that the gateway knows as `scripted`."""
-    from tests.support.provider import ScriptedProvider
-
-    return lambda script: ScriptedProvider(script, host=provider_host(), port=PROVIDER_PORT)
+    return lambda script: ScriptedProvider(script, provider_host(), PROVIDER_PORT, key=PROVIDER_KEY)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -71,9 +77,9 @@ def _state(tenant: Tenant) -> str:
     parts = []
     for command in (
         ("get", "campaigns,jobs,pods", "--output=wide"),
-        ("get", "events", "--field-selector=type=Warning"),
+        ("get", "events", "--field-selector=type=Warning,reason!=Unhealthy"),
         (*logs, "--selector=app.kubernetes.io/managed-by"),
     ):
         with suppress(CommandFailed):
-            parts.append(tenant.kubectl(*command))
+            parts += tenant.kubectl(*command).splitlines()[-60:]
     return "\n".join(parts)

@@ -2,7 +2,10 @@
 
 import json
 import os
+from pathlib import Path
 from typing import Any
+
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.e2e.commands import ROOT, run
 from tests.e2e.tenant import IMAGE, Tenant
@@ -13,7 +16,6 @@ PROVIDER_PORT = 18000
 PROVIDER_KEY = "canary-key-of-the-scripted-provider"
 MODEL = "scripted/small"
 USD_PER_MILLION = {"input": 1, "output": 2}
-USERS = "researchers"
 
 
 def provider_host() -> str:
@@ -28,7 +30,7 @@ class Installation(Tenant):
     def __init__(self) -> None:
         super().__init__("collegium-system")
 
-    def install(self, **values: Any) -> None:
+    def install(self, chart: Path = CHART, **values: Any) -> None:
         """Installs or upgrades, with the tests' own values under these."""
         self.create()
         self.apply(
@@ -47,9 +49,8 @@ class Installation(Tenant):
         own = {
             "image": {"name": IMAGE},
             "providers": {"scripted": scripted},
-            "archive": {"users": [{"kind": "Group", "name": USERS}]},
         }
-        self.helm("upgrade", "--install", RELEASE, str(CHART), "--values=-", stdin=json.dumps(own | values))
+        self.helm("upgrade", "--install", RELEASE, str(chart), "--values=-", stdin=json.dumps(own | values))
         self.wait_until_ready()
 
     def helm(self, *arguments: str, stdin: str | None = None) -> str:
@@ -61,6 +62,12 @@ class Installation(Tenant):
     def kill(self, part: str) -> None:
         """Removes a part's pods, with the least time to tidy up that Kubernetes allows."""
         self.kubectl("delete", "pods", f"--selector=app.kubernetes.io/component={part}", "--grace-period=1")
+
+    def metric(self, part: str, name: str, **labels: str) -> float:
+        """The sum of the samples of that name that have these labels."""
+        families = text_string_to_metric_families(self.metrics(part))
+        samples = [sample for family in families for sample in family.samples if sample.name == name]
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
     def metrics(self, part: str) -> str:
         service = f"/api/v1/namespaces/{self.namespace}/services/{RELEASE}-{part}:8080"

@@ -59,11 +59,14 @@ spec:
             type: object
             properties:
               workflow:
-                description: What each agent does. Iterate has a model edit the code; Mutate perturbs its numbers,
-                  with no model.
+                description: 'What each agent does. Iterate: a model edits the code. Laboratory: seven stages end
+                  in a reviewed
+
+                  paper. Mutate: numbers in the code are perturbed, with no model.'
                 type: string
                 enum:
                 - Iterate
+                - Laboratory
                 - Mutate
                 default: Iterate
               model:
@@ -81,6 +84,64 @@ spec:
                 description: Added to every prompt of this lab's agents.
                 type: string
                 maxLength: 16384
+              laboratory:
+                description: Settings of the Laboratory workflow. Under the Papers strategy, Iterate heeds papersToRead
+                  too.
+                type: object
+                properties:
+                  papersToRead:
+                    description: How many of the library's nearest papers each cycle reads. With 0 it reads none,
+                      arXiv's included.
+                    type: integer
+                    minimum: 0
+                    maximum: 20
+                    default: 5
+                  solverSteps:
+                    description: How many edits the experiments stage tries. One that fails may be repaired twice.
+                    type: integer
+                    minimum: 1
+                    maximum: 100
+                    default: 3
+                  revisions:
+                    description: How many times reviewers may send a paper back.
+                    type: integer
+                    minimum: 0
+                    maximum: 10
+                    default: 1
+                  stages:
+                    description: Settings for single stages. All seven run, listed or not.
+                    type: array
+                    maxItems: 7
+                    items:
+                      type: object
+                      required:
+                      - name
+                      properties:
+                        name:
+                          description: literature, plan, data, experiments, interpretation, writing or refinement.
+                          type: string
+                          enum:
+                          - literature
+                          - plan
+                          - data
+                          - experiments
+                          - interpretation
+                          - writing
+                          - refinement
+                        model:
+                          description: Replaces the lab's model in this stage.
+                          type: string
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
+                          maxLength: 253
+                        instructions:
+                          description: Added to this stage's prompts.
+                          type: string
+                          maxLength: 16384
+                        approval:
+                          description: Makes the stage's work wait for `collegium approve`.
+                          type: boolean
+                          default: false
+                default: {}
               agent:
                 description: The agents' containers.
                 type: object
