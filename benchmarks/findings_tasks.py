@@ -1,7 +1,6 @@
 """Tasks whose truth is known. A solution is one number, KNOB, which seeds the model's luck.
 
-With no planted gain every setting is as good as any other. With one, every setting above the baseline's is
-better by the same amount.
+With no planted gain no setting is better than the baseline's. With one, every setting above it is better.
 """
 
 import json
@@ -44,7 +43,11 @@ def right_or_wrong(number: int, gain: float) -> Files:
 
 
 def noise_columns(number: int, gain: float) -> Files:
-    """A linear model on one true feature and five columns of noise. The gain is a second true feature."""
+    """A linear model on one true feature. Each candidate adds a column of noise, which can only harm it.
+
+    The baseline has no such column: among models that all fitted noise, some are truly better than others.
+    The planted gain is a second true feature.
+    """
     rng = random.Random(number)
     rows = [
         {"y": n % 2, "x": [rng.gauss(0.8 * (n % 2)), rng.gauss(gain * (n % 2))]} for n in range(100 + 400)
@@ -58,8 +61,8 @@ def noise_columns(number: int, gain: float) -> Files:
         def columns(knob, rows):
             table = []
             for first, second in rows:
-                noise = random.Random(f"{knob}/{first}")
-                table.append([1, first, second * bool(gain(knob)), *(noise.gauss() for _ in range(5))])
+                noise = random.Random(f"{knob}/{first}").gauss() * (knob != BASELINE_KNOB)
+                table.append([1, first, second * bool(gain(knob)), noise])
             return np.array(table)
 
         def work(knob, rows):
@@ -102,8 +105,8 @@ def reruns(number: int, gain: float) -> Files:
 
 def _files(settings: str, model: str, evaluator: str, number: int, gain: float) -> Files:
     preamble = (
-        f"import os\nimport random\n\nNUMBER = {number}\n\n"
-        f"def gain(knob):\n    return {gain} * (knob > {BASELINE_KNOB})\n"
+        f"import os\nimport random\n\nNUMBER = {number}\nBASELINE_KNOB = {BASELINE_KNOB}\n\n"
+        f"def gain(knob):\n    return {gain} * (knob > BASELINE_KNOB)\n"
     )
     return {
         "task.yaml": f"description: Choose KNOB.\npublic: ['*']\n{settings}\n",

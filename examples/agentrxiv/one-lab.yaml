@@ -1,0 +1,33 @@
+# AgentRxiv's first set-up: one laboratory that builds on its own papers.
+apiVersion: collegium.dev/v1alpha1
+kind: ResearchLab
+metadata:
+  name: one-lab
+spec:
+  workflow: Laboratory
+  model: openai/gpt-4o-mini
+  replicas: 1
+  laboratory:
+    papersToRead: 5
+---
+apiVersion: collegium.dev/v1alpha1
+kind: Campaign
+metadata:
+  name: one-lab
+spec:
+  goal: Raise accuracy on MATH-500 with a better reasoning method.
+  labs:
+    - name: one-lab
+  task:
+    builtin: math500
+    # The paper chose and reported on all 500 problems. To do as it did, and get no verdict:
+    # overrides: {items: {sealed: 0}}
+  subjectModel: openai/gpt-4o-mini
+  strategy: Papers
+  library: one-lab # its own, so that it reads no other set-up's papers
+  budget:
+    papers: 40
+    usd: 100
+    duration: 7d
+  sandbox:
+    parallelism: 1
