@@ -10,3 +10,12 @@ settings.load_profile("seeded")
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture
+def stage(tmp_path):
+    from tests.support.stage import Stage
+
+    stage = Stage(tmp_path / "state")
+    yield stage
+    stage.archive.close()

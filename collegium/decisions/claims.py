@@ -6,7 +6,8 @@ that is published misleads every lab that reads it.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -24,6 +25,7 @@ _OUTCOME_WORDS = (
     r"result\w*|perform\w*|correct\w*|right|solv\w*|success\w*|error\w*|loss\w*|auc|f1|precision|recall|"
     r"beats?|gets?|got|hits?|rose|fell|better|worse|faster|speedup|measur\w*|baseline|out of"
 )
+_FILLERS = "an?|the|of|is|was|to|by|at|in|on|it|we|our|and|or|if|for|with|return|self"
 _LINKS = (
     r"(?:[\s:=≈~(+*$`-]|\b(?:an?|the|of|is|was|to|by|at|about|over|nearly|almost|around|only|just|now)\b)*"
 )
@@ -55,8 +57,8 @@ class Evidence:
     metrics: Sequence[float]
     """The evaluator's other numbers for those runs."""
     items: int
-    settings: frozenset[float]
-    """Numbers in the code and the task. They may be named as settings, never as results."""
+    settings: Mapping[float, set[str]]
+    """Numbers in the code and the task. Beside its name, one may be given as a setting; never as a result."""
 
     @cached_property
     def differences(self) -> list[float]:
@@ -69,10 +71,19 @@ class Evidence:
         return rf"\b(?:{_OUTCOME_WORDS}|{re.escape(self.metric)})\b"
 
 
-def numbers(texts: Iterable[str]) -> frozenset[float]:
-    return frozenset(
-        float(found) for text in texts for found in re.findall(r"\d*\.?\d+(?:[eE][-+]?\d+)?", text)
-    )
+def settings(texts: Iterable[str]) -> dict[float, set[str]]:
+    """Each number in the texts, with the stems of the words that stand beside it."""
+    found = defaultdict(set)
+    for line in (line[:2000] for text in texts for line in text.splitlines()):
+        for number in re.finditer(r"\d*\.?\d+(?:[eE][-+]?\d+)?", line):
+            beside = _stems(line[: number.start()][-60:])[-3:] + _stems(line[number.end() :][:30])[:1]
+            found[float(number[0])].update(beside)
+    return found
+
+
+def _stems(text: str) -> list[str]:
+    words = (word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text))
+    return [word[:4] for word in words if not re.fullmatch(f"{_OUTCOME_WORDS}|{_FILLERS}", word)]
 
 
 def plain(text: str) -> str:
@@ -113,25 +124,22 @@ def _holds(figure: re.Match[str], text: str, about_outcomes: bool, evidence: Evi
     if whole and any(round(score * evidence.items, 6) == written for score in evidence.scores):
         return True
 
-    presented = re.search(evidence.outcome + _LINKS + "$", before, re.IGNORECASE) or re.match(
-        rf"{_LINKS}{evidence.outcome}|\s*(?:/|of)\s*\d", after, re.IGNORECASE
-    )
-    if percent:
-        return (
-            not about_outcomes
-            and bool({float(written), float(written / 100)} & evidence.settings)
-            and (_names_a_setting(before, after))
-        )
-    if whole and written == evidence.items and re.search(r"(?:/|\bof|\bof the|\bon|\bon the)\s*$", before):
+    if whole and written == evidence.items and re.search(r"(?:/|\bof|\bon)(?: the)?\s*$", before):
         return True
-    if presented:
+    is_count = whole and not _DIFFERENCE_AFTER.match(after)
+    if re.search(evidence.outcome + _LINKS + "$", before, re.IGNORECASE) or re.match(
+        r"\s*(?:/|(?:out )?of)\s*\d", after
+    ):
         return False
-    return float(written) in evidence.settings or (whole and (written <= _SMALL_COUNT or not about_outcomes))
-
-
-def _names_a_setting(before: str, after: str) -> bool:
-    words = r"dropout|threshold|split|sampl|fraction|share|subset|rate|margin|probability|noise|of the"
-    return re.search(words, before[-40:] + after[:40], re.IGNORECASE) is not None
+    if is_count and (written <= _SMALL_COUNT or not about_outcomes):
+        return True
+    if re.match(_LINKS + evidence.outcome, after, re.IGNORECASE) or (percent and about_outcomes):
+        return False
+    names = evidence.settings.get(float(written), set()) | evidence.settings.get(
+        float(written / 100) if percent else -1, set()
+    )
+    is_placed = float(written) in evidence.settings and re.search(r"line \d+ = (?:\S+ \(was )?$", before)
+    return bool(is_placed or names & {*_stems(before[-50:]), *_stems(after[:30])})
 
 
 def _is_in_a_name(before: str, evidence: Evidence) -> bool:

@@ -1,18 +1,21 @@
 """Perturbs the numbers in a solution."""
 
 import io
+import keyword
 import math
 import re
 import tokenize
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from random import Random
 
 STEPS = (0.02, 0.1, 0.4, 1.0, 2.0)
 """Each mutant takes one: the spread of the logarithm of the factor by which its numbers change."""
 ANOTHER_NUMBER = 0.3
 """The chance that a mutant changes one more."""
+FLOAT_WEIGHT = 4
+"""How much likelier a float is to be chosen than a whole number, which is more often structure."""
 _NUMBER = r"(?:\d+\.\d*|\.\d+|\d+)(?:[eE][-+]?\d+)?"
 _COMMENT_OR_STRING = r"""//.*|#(?!define).*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _BLOCK = re.compile(r"EVOLVE-BLOCK-START.*?EVOLVE-BLOCK-END", re.DOTALL)
@@ -29,12 +32,13 @@ def mutate(files: Mapping[str, str], rng: Random) -> Mutant | None:
     spots = [(path, span) for path in sorted(files) for span in _spans(path, files[path])]
     if not spots:
         return None
+    weights = [1 if files[path][start:end].isdecimal() else FLOAT_WEIGHT for path, (start, end) in spots]
     count = 1
-    while count < len(spots) and rng.random() < ANOTHER_NUMBER:
+    while rng.random() < ANOTHER_NUMBER:
         count += 1
     step, changed, said = rng.choice(STEPS), dict(files), []
     # From the last to the first, so that a change of length moves none that is still to come.
-    for path, (start, end) in sorted(rng.sample(spots, count), reverse=True):
+    for path, (start, end) in sorted(set(rng.choices(spots, weights, k=count)), reverse=True):
         text = changed[path]
         new = _perturb(text[start:end], step, rng)
         changed[path] = text[:start] + new + text[end:]
@@ -47,13 +51,7 @@ def _spans(path: str, text: str) -> list[tuple[int, int]]:
         return []
     spans = list(_python_spans(text) if path.endswith(".py") else _other_spans(text))
     blocks = [block.span() for block in _BLOCK.finditer(text)] or [(0, len(text))]
-    inside = [span for span in spans if any(start <= span[0] < end for start, end in blocks)]
-    # An index is structure, not a setting.
-    return [
-        (a, b)
-        for a, b in inside
-        if not (re.search(r"[\w\])]\[-?$", text[max(0, a - 3) : a]) and text[b : b + 1] == "]")
-    ]
+    return [span for span in spans if any(start <= span[0] < end for start, end in blocks)]
 
 
 def _python_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -62,8 +60,15 @@ def _python_spans(text: str) -> Iterator[tuple[int, int]]:
         tokens = list(tokenize.generate_tokens(io.StringIO(text).readline))
     except (tokenize.TokenError, SyntaxError):
         return
-    for token in tokens:
-        if token.type == tokenize.NUMBER and re.fullmatch(_NUMBER, token.string.replace("_", "")):
+    # An index is structure, not a setting. This says of each open bracket whether it begins a subscript.
+    subscripts: list[bool] = []
+    for before, token in pairwise(tokens):
+        if token.type == tokenize.OP and token.string in "([{":
+            is_name = before.type == tokenize.NAME and not keyword.iskeyword(before.string)
+            subscripts.append(token.string == "[" and (is_name or before.string in (")", "]")))
+        elif token.type == tokenize.OP and token.string in ")]}":
+            del subscripts[-1:]
+        elif not any(subscripts) and re.fullmatch(_NUMBER, token.string.replace("_", "")):
             start = starts[token.start[0] - 1] + token.start[1]
             yield start, start + len(token.string)
 

@@ -62,7 +62,9 @@ class Desk:
         except ValidationError:
             return None
 
-    def conversation(self, stage: str, goal: str, model: str | None = None, **shared: Any) -> "Conversation":
+    def conversation(
+        self, stage: str, goal: str, model: str | None = None, /, **shared: Any
+    ) -> "Conversation":
         """`shared` goes to every template of the conversation."""
         from collegium_agent.conversation import Conversation
 

@@ -29,8 +29,13 @@ def apply(
         edits = list(_EDIT.finditer(reply))
         if len(edits) < len(re.findall(r"(?m)^[ \t]*<{5,9} ?SEARCH", reply)):
             raise Useless("An edit lacks its ======= line or its >>>>>>> REPLACE line.")
+        path, end = None, 0
         for edit in edits:
-            _replace(changed, _named(reply[: edit.start()], files, may_write), edit["old"], edit["new"])
+            # Edits that follow each other with no words between are of one file.
+            if between := reply[end : edit.start()].strip():
+                path = _named(between, files, may_write)
+            _replace(changed, path, edit["old"], edit["new"])
+            end = edit.end()
         reply = _EDIT.sub("<<<<<<< SEARCH", reply)
         return changed | _whole_files(reply, files, None, may_write)
     written = _whole_files(reply, files, entry, may_write)
@@ -44,7 +49,8 @@ def apply(
 def _whole_files(
     reply: str, files: Mapping[str, str], entry: str | None, may_write: Callable[[str], bool]
 ) -> dict[str, str]:
-    written, unnamed = {}, []
+    written: dict[str, str] = {}
+    unnamed = []
     for block in _FENCE.finditer(reply):
         code = dedent(block["code"]) if block["indent"] else block["code"]
         if not code.strip() or "<<<<<<< SEARCH" in code:
@@ -68,7 +74,7 @@ def _whole_files(
 def _named(before: str, files: Mapping[str, str], may_write: Callable[[str], bool]) -> str | None:
     """The file that the last line of text names, leaving aside an opening fence."""
     line = re.sub(r"(?:\n|\A)[ \t]*(?:`{3,}|~{3,})\w*\s*\Z", "", before).rstrip().rpartition("\n")[2]
-    words = [word.removeprefix("./") for word in _PATH.findall(line)]
+    words: list[str] = [word.removeprefix("./") for word in _PATH.findall(line)]
     for word in reversed(words):
         known = [word] if word in files else [path for path in files if path.endswith(f"/{word}")]
         if len(known) == 1:

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+from starlette.exceptions import HTTPException
 
 from collegium.api.base import CollegiumError, explain
 from collegium_archive.archive import Archive
@@ -40,7 +41,14 @@ def create_app(
     for routes in (runs, agents, calls, campaigns, record, papers):
         app.include_router(routes.router, prefix="/api/v1")
     app.include_router(agentrxiv.router)
-    for kind in (CollegiumError, RequestValidationError, UnicodeError, OSError, sqlite3.OperationalError):
+    for kind in (
+        CollegiumError,
+        HTTPException,
+        RequestValidationError,
+        UnicodeError,
+        OSError,
+        sqlite3.OperationalError,
+    ):
         app.add_exception_handler(kind, _answer)
 
     registry = CollectorRegistry()
@@ -65,6 +73,9 @@ async def _answer(request: Request, error: Exception) -> Response:
 def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
+    if isinstance(error, HTTPException):
+        reason = {404: "NotFound", 413: "TooLarge"}.get(error.status_code, "Invalid")
+        return Refusal(error.status_code, reason, error.detail)
     if isinstance(error, RequestValidationError):
         return Refusal(422, "Invalid", explain(error.errors()))
     if isinstance(error, UnicodeError):

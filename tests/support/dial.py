@@ -8,9 +8,9 @@ from tests.support.provider import prompt_of
 
 SOLUTION = "LEVEL = 12\n\n\ndef solves(difficulty):\n    return difficulty < LEVEL\n"
 FILES = {
-    "task.yaml": "description: Solve more items.\nmetric: accuracy\nitems: {file: items.jsonl}\ntimeout: 20s\n",
+    "task.yaml": "description: Solve items.\nmetric: accuracy\nitems: {file: items.jsonl}\ntimeout: 20s\n",
     "solution.py": SOLUTION,
-    "evaluator.py": "def evaluate(candidate, item):\n    return float(candidate.solves(item['difficulty']))\n",
+    "evaluator.py": "def evaluate(candidate, item):\n    return candidate.solves(item['difficulty'])\n",
     "items.jsonl": "".join(json.dumps({"difficulty": n % 100, "n": n}) + "\n" for n in range(200)),
 }
 

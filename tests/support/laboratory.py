@@ -29,7 +29,9 @@ def asked(request):
 
 
 def review(overall):
-    return f"Summary: It raises a level.\nWeaknesses: Only one setting was tried.\nSoundness: 3\nOverall: {overall}"
+    return (
+        f"Summary: It raises a level.\nWeaknesses: One setting was tried.\nSoundness: 3\nOverall: {overall}"
+    )
 
 
 def scientist(**own):

@@ -54,9 +54,8 @@ class Driver:
             self.progress = archive.put_task(uid, self._task_files)
         planned = plan(self.campaign, self._labs, self.progress, observed, datetime.now(UTC))
         self._desired = planned.desired
-        self._settled = not planned.desired or (
-            bool(self.progress) and self.progress.revision == planned.desired.revision
-        )
+        held = self.progress.revision if self.progress else None
+        self._settled = planned.desired is None or planned.desired.revision == held
         if planned.desired and not self._settled:
             self.progress = archive.put_campaign(uid, planned.desired)
         self._keep(self.campaign.model_copy(update={"status": planned.status}))

@@ -42,7 +42,11 @@ class Bench:
         turns: list[tuple[str, str]] = []
         for number in range(1, DIALOGUE_ROUNDS + 1):
             for role in (opener, closer):
-                turn = {"closes": role == closer, "last": number == DIALOGUE_ROUNDS, "conclusion": conclusion}
+                turn: dict[str, Any] = {
+                    "closes": role == closer,
+                    "last": number == DIALOGUE_ROUNDS,
+                    "conclusion": conclusion,
+                }
                 turns.append((role, self.say(role, template, turns=turns, **turn, **values)))
             if concluded := replies.passage(turns[-1][1], conclusion):
                 return concluded

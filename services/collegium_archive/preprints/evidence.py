@@ -30,8 +30,9 @@ def measured(
         scores=[run.score for run in runs if run.score is not None] + list(also),
         metrics=[value for run in runs for value in run.metrics.values()],
         items=len(task.development),
-        settings=claims.numbers([*code, task.rules.description, campaign.spec.goal])
-        | {len(task.development)},
+        settings=claims.settings(
+            [*code, task.rules.description, campaign.spec.goal, f"{len(task.development)} items"]
+        ),
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -92,7 +93,8 @@ def _bounded(receive: Receive, limit: int) -> Receive:
         message = await receive()
         received += len(message.get("body", b""))
         if received > limit:
-            raise _too_large(limit)
+            # FastAPI turns any other exception from reading a body into a 400.
+            raise HTTPException(413, str(_too_large(limit)))
         return message
 
     return counted

@@ -11,7 +11,7 @@ _MARKUP = re.compile(r"[\\`*<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|^[-+=]
 def escape(text: str) -> str:
     """No link, image, heading, list, table or HTML can come of it."""
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped)
+    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped)
 
 
 def markdown(document: Document) -> str:

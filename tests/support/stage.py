@@ -1,0 +1,180 @@
+"""A real archive in this process, with a clock that the test turns and roles that the test plays."""
+
+import asyncio
+from contextlib import contextmanager
+from uuid import uuid4
+
+from starlette.testclient import TestClient
+
+from collegium import client
+from collegium.api.calls import Call, Settlement, Usage
+from collegium.api.campaign import CampaignSpec
+from collegium.api.lab import LabSpec
+from collegium.api.plan import Agent, Desired
+from collegium.api.record import Submission
+from collegium.api.runs import Bundle, Lease, Report
+from collegium.decisions.strategies.protocol import Scope
+from collegium.providers import Providers
+from collegium.tokens import Claims, sign
+from collegium_archive import housekeeping
+from collegium_archive.app import create_app
+from collegium_archive.archive import Archive
+from tests.support import dial
+
+KEY = "a signing key that only tests have"
+MODEL = "scripted/small"
+SCRIPTED = {"url": "http://127.0.0.1:1/v1", "models": {"small": {"prices": {"input": 1, "output": 2}}}}
+
+
+class Stage:
+    def __init__(self, folder, providers=None, **options):
+        self.folder = folder
+        self.now = 1_800_000_000.0
+        self.providers = Providers.model_validate({"providers": {"scripted": SCRIPTED} | (providers or {})})
+        self._options = options
+        self.open()
+
+    def open(self):
+        self.archive = Archive(self.folder, self.providers, clock=lambda: self.now)
+        self.app = create_app(self.archive, KEY, **self._options)
+        self.http = TestClient(self.app, base_url="http://localhost")
+        self.operator = self.client(role="operator")
+
+    @contextmanager
+    def down(self):
+        """As after a crash: nothing is flushed."""
+        self.archive.close()
+        yield
+        self.open()
+
+    def client(self, **claims):
+        return client.Archive("http://localhost", sign(Claims(**claims), KEY), http=self.http)
+
+    def wait(self, seconds):
+        self.now += seconds
+        self.operator.changes(None, 0)
+        housekeeping.tick(self.archive, seconds)
+
+    def campaign(self, **settings):
+        """One whose baseline is scored, and whose agents may search."""
+        trial = Trial(self, **settings)
+        trial.referee()
+        trial.put("Running")
+        return trial
+
+
+class Trial:
+    """One campaign on the dial task. The test stands in for its sandboxes, and so runs no candidate."""
+
+    def __init__(self, stage, namespace="team", files=dial.FILES, agents=2, lab=None, name="trial", **spec):
+        self.stage, self.uid, self.namespace, self.name = stage, str(uuid4()), namespace, name
+        defaults = {"goal": "Solve more.", "labs": [{"name": "lab"}], "strategy": "Greedy"}
+        self.spec = defaults | {"task": {"configMapRef": {"name": "task"}}} | spec
+        lab = LabSpec.model_validate(lab or {"model": MODEL})
+        self.agents = [Agent(name=f"lab-{n}", lab="lab", spec=lab) for n in range(agents)]
+        self.put("Pending")
+        stage.operator.put_task(self.uid, {path: text.encode() for path, text in files.items()})
+        self.put("Baselining")
+
+    def put(self, phase, ended=None, **changes):
+        self.spec |= changes
+        spec = CampaignSpec.model_validate(self.spec)
+        desired = Desired(
+            namespace=self.namespace, name=self.name, spec=spec, agents=self.agents, phase=phase, ended=ended
+        )
+        return self.stage.operator.put_campaign(self.uid, desired)
+
+    @property
+    def progress(self):
+        return self.stage.operator.progress(self.uid)
+
+    @property
+    def contributions(self):
+        return self.stage.operator.contributions(self.uid)
+
+    @property
+    def record(self):
+        return self.stage.archive.record.of(self.uid, Scope())
+
+    def agent(self, number=0):
+        return self.stage.client(
+            role="agent", namespace=self.namespace, campaign=self.uid, agent=f"lab-{number}"
+        )
+
+    def as_referee(self, pool="search"):
+        return self.stage.client(role="referee", namespace=self.namespace, campaign=self.uid, pool=pool)
+
+    def brief(self, agent=0):
+        return self.agent(agent).brief(self.uid, wait=0)
+
+    def submit(self, level, agent=0, key=None, parent=None, **more):
+        """The receipt, as JSON. `level` may be a whole solution."""
+        files = {"solution.py": level if isinstance(level, str) else dial.solution(level)}
+        more = {"parents": [parent or self.progress.baseline.commit], "description": "Turn the dial"} | more
+        path = f"/campaigns/{self.uid}/submissions"
+        return (
+            self.agent(agent)
+            .request("POST", path, Submission(files=files, **more), key or uuid4().hex)
+            .json()
+        )
+
+    def experiment(self, level, agent=0, report=None, **more):
+        """Submits, and plays the sandbox. Gives the contribution."""
+        key = uuid4().hex
+        self.submit(level, agent, key, **more)
+        self.referee(**report or {})
+        return self.record.get(self.submit(level, agent, key, **more)["contribution"]["commit"])
+
+    def bundle(self, pool="search"):
+        return Bundle.model_validate(
+            self.as_referee(pool).request("GET", f"/campaigns/{self.uid}/task").json()
+        )
+
+    def lease(self, pool="search", key=None):
+        answer = self.as_referee(pool).request(
+            "POST", f"/campaigns/{self.uid}/leases", key=key or uuid4().hex
+        )
+        return Lease.model_validate(answer.json()) if answer.status_code == 200 else None
+
+    def report(self, lease, **report):
+        pool = "confirmation" if lease.kind == "sealed" else "search"
+        if not report:
+            level = float(lease.solution["solution.py"].split()[2])
+            values = [float(item.row["difficulty"] < level) for item in self.bundle(pool).items]
+            report = {"outcome": "scored", "score": sum(values) / len(values), "values": values}
+        self.as_referee(pool).request(
+            "POST", f"/runs/{lease.run}/report", Report(epoch=lease.epoch, **report)
+        )
+
+    def referee(self, pool="search", **report):
+        while self.progress.open_runs.get(pool) and (lease := self.lease(pool)):
+            self.report(lease, **report)
+
+    def end_search(self):
+        self.stage.wait(24 * 3600 - 1 if "duration" not in self.spec.get("budget", {}) else 0)
+        self.stage.wait(1)
+        self.put("Confirming")
+
+    def conclude(self):
+        if not self.progress.ended:
+            self.end_search()
+        self.put("Confirming")
+        self.referee("confirmation")
+        asyncio.run(housekeeping.conclude(self.stage.archive))
+        return self.progress.finding
+
+    def reserve(self, input_tokens=1000, output_tokens=1000, agent=0, lease=None, model=MODEL):
+        """The call's key and its cap on tokens, or None if it must wait."""
+        pool = "confirmation" if lease and lease.kind == "sealed" else "search"
+        who = {"run": lease.run, "epoch": lease.epoch, "pool": pool} if lease else {"agent": f"lab-{agent}"}
+        call = Call(
+            campaign=self.uid, model=model, input_tokens=input_tokens, output_tokens=output_tokens, **who
+        )
+        key = uuid4().hex
+        grant = self.stage.client(role="gateway").request("PUT", f"/calls/{key}", call).json()
+        return grant and (key, grant["outputTokens"])
+
+    def settle(self, key, input_tokens, output_tokens, transcript=None):
+        usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+        settlement = Settlement(usage=usage, transcript=transcript)
+        self.stage.client(role="gateway").request("PUT", f"/calls/{key}/settlement", settlement)
