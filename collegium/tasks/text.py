@@ -1,9 +1,10 @@
 """Turns a file's bytes into text, and YAML text into plain values."""
 
+from collections.abc import Sized
 from typing import Any
 
 from collegium.api.base import CollegiumError
-from collegium.documents import parse_documents
+from collegium.documents import MAX_BYTES, parse_documents
 from collegium.tasks.errors import TaskError
 
 
@@ -26,4 +27,17 @@ def read_settings(name: str, content: bytes) -> dict[str, Any]:
         raise TaskError(str(error)) from None
     if more or not isinstance(settings, dict):
         raise TaskError(f"{name}: expected one YAML document, with lines of `field: value`")
+    _check_expansion(name, settings)
     return settings
+
+
+def _check_expansion(name: str, settings: object) -> None:
+    """A few lines of aliases can stand for gigabytes, which an error message would then spell out."""
+    pending, size = [settings], 0
+    while pending:
+        value = pending.pop()
+        size += 1 + (len(value) if isinstance(value, Sized) else 0)
+        if size > MAX_BYTES:
+            raise TaskError(f"{name}: its aliases expand to over 2 MiB; write the values out")
+        if isinstance(value, list | tuple | dict):
+            pending.extend(value.items() if isinstance(value, dict) else value)

@@ -125,6 +125,11 @@ def test_a_solution_that_imports_ask_needs_a_model(source, asks):
         ("metric: a\nmetric: b", {}, "line 3"),
         ("items:\n\tfile: x", {}, "line 3"),
         ("metric: 2024-13-45", {}, "not valid YAML"),
+        (
+            f"timeout: [&a0 x, {', '.join(f'&a{n + 1} [*a{n}, *a{n}]' for n in range(22))}]",
+            {},
+            "aliases expand",
+        ),
         ("timeout: 60", {}, "give it a unit"),
         ("direction: up", {}, "'maximize' or 'minimize'"),
         ("solution: [../x.py]", {}, "not a plain relative path"),
