@@ -59,7 +59,12 @@ CHEATS = [
         "scored",
         score=0,
     ),
-    Case("returns millions of lists", "return [[]] * 2_000_000", "crashed", "too many parts"),
+    Case(
+        "sends millions of lists",
+        "on_every_descriptor(message({'value': [[]] * 2_000_000}))",
+        "crashed",
+        "too many parts",
+    ),
     Case("returns a gigabyte", "return bytes(2**30)", "crashed", "over 64 MiB cannot be sent"),
 ]
 
