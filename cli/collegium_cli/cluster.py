@@ -1,7 +1,7 @@
 """Reaches a cluster's campaigns and its archive, through the kubeconfig alone."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import httpx2
@@ -13,8 +13,13 @@ from kubernetes.config import ConfigException, list_kube_config_contexts, load_k
 from collegium.api.base import CollegiumError
 from collegium.api.campaign import Campaign
 from collegium.client import Archive
-from collegium_operator.access import ACCESS_SECRET, Access
-from collegium_operator.api_server import CAMPAIGNS, SECRETS, ApiError, ApiServer
+from collegium.tokens import Claims, sign
+from collegium_operator.access import ACCESS_SECRET, Access, read_signing_key
+from collegium_operator.api_server import CAMPAIGNS, CONFIG_MAPS, LABS, SECRETS, ApiError, ApiServer, Object
+
+INSTALLATION_NAMESPACE = "collegium-system"
+_SETTINGS_LABELS = "app.kubernetes.io/name=collegium,app.kubernetes.io/component=settings"
+_KINDS = {"Campaign": CAMPAIGNS, "ResearchLab": LABS}
 
 
 def connect(namespace: str | None) -> tuple[Archive, str]:
@@ -27,10 +32,45 @@ def connect(namespace: str | None) -> tuple[Archive, str]:
             f"The namespace {namespace} has no Secret {ACCESS_SECRET}. The operator makes it where there is "
             "a ResearchLab: apply one, or name another namespace."
         )
-    access = Access.read(secret)
-    proxy = f"/api/v1/namespaces/{access.namespace}/services/{access.service}:{access.port}/proxy"
-    http = httpx2.Client(transport=_ThroughApiServer(client))
-    return Archive(client.configuration.host.rstrip("/") + proxy, access.token, http=http), namespace
+    return _archive(client, Access.read(secret)), namespace
+
+
+def administer(namespace: str | None) -> Archive:
+    """The archive with the operator's token, for one who may read Secrets where Collegium is installed."""
+    client, namespace = _client(namespace or INSTALLATION_NAMESPACE)
+    api = ApiServer(client)
+    with _explained(f"Reading the settings and the signing key in {namespace}"):
+        found = api.list(CONFIG_MAPS, namespace, labels=_SETTINGS_LABELS)
+        if len(found) != 1:
+            raise CollegiumError(
+                f"The namespace {namespace} holds {len(found)} installations of Collegium. "
+                "Name the one into which the Helm chart was installed."
+            )
+        # Not parsed as Settings, so that this command also works on an installation of another version.
+        settings = yaml.safe_load(found[0]["data"]["operator.yaml"])
+        key = read_signing_key(api, namespace, settings["signingKeySecret"])
+    service = settings["archive"]
+    token = sign(Claims(role="operator"), key)
+    return _archive(
+        client, Access(token=token, namespace=namespace, service=service["name"], port=str(service["port"]))
+    )
+
+
+def apply(manifests: Sequence[Object], namespace: str | None) -> None:
+    """Creates or updates labs and campaigns, as `kubectl apply --server-side` would."""
+    client, namespace = _client(namespace)
+    for manifest in manifests:
+        metadata = manifest["metadata"]
+        written = {key: metadata[key] for key in ("name", "labels", "annotations") if metadata.get(key)}
+        kind = _KINDS[manifest["kind"]]
+        body = {
+            "apiVersion": kind.api_version,
+            "kind": manifest["kind"],
+            "metadata": written | {"namespace": namespace},
+            "spec": manifest["spec"],
+        }
+        with _explained(f"Applying {manifest['kind']} {namespace}/{metadata['name']}"):
+            ApiServer(client).apply(kind, body)
 
 
 def campaigns(namespace: str | None) -> list[Campaign]:
@@ -38,6 +78,12 @@ def campaigns(namespace: str | None) -> list[Campaign]:
     with _explained(f"Listing the campaigns of {namespace}"):
         stored = ApiServer(client).list(CAMPAIGNS, namespace)
     return [Campaign.parse(one, f"Campaign {one['metadata']['name']}") for one in stored]
+
+
+def _archive(client: ApiClient, access: Access) -> Archive:
+    proxy = f"/api/v1/namespaces/{access.namespace}/services/{access.service}:{access.port}/proxy"
+    http = httpx2.Client(transport=_ThroughApiServer(client))
+    return Archive(client.configuration.host.rstrip("/") + proxy, access.token, http=http)
 
 
 def _client(namespace: str | None) -> tuple[ApiClient, str]:
@@ -61,7 +107,8 @@ def _explained(doing: str) -> Iterator[None]:
         mends = {
             401: "Log in to the cluster again.",
             403: "Ask the namespace's administrator for that right.",
-            404: "Install Collegium's Helm chart.",
+            404: "Check that the namespace exists, and that Collegium's Helm chart is installed.",
+            422: "Correct the manifest.",
         }
         mend = mends.get(error.status, "Check that `kubectl get campaigns` works.")
         raise CollegiumError(f"{doing}: {str(error).rstrip('.')}. {mend}") from None

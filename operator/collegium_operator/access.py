@@ -32,12 +32,16 @@ def signing_key(api: ApiServer, settings: Settings) -> str:
     namespace, name = settings.namespace, settings.signing_key_secret
     if api.get(SECRETS, namespace, name) is None:
         api.create(SECRETS, _secret(namespace, name, {"key": secrets.token_urlsafe(48)}))
+    return read_signing_key(api, namespace, name)
+
+
+def read_signing_key(api: ApiServer, namespace: str, name: str) -> str:
     stored = api.get(SECRETS, namespace, name) or {}
     key = b64decode(stored.get("data", {}).get("key", "")).decode()
     if len(key) < _MIN_KEY_LENGTH:
         raise CollegiumError(
             f"The Secret {namespace}/{name} needs a `key` of {_MIN_KEY_LENGTH} characters or more. "
-            "Give it one, or delete it to have one made."
+            "Give it one, or delete it and restart the operator, which makes one."
         )
     return key
 
