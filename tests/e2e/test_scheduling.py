@@ -1,0 +1,100 @@
+import pytest
+
+from tests.e2e import knob
+from tests.e2e.commands import eventually
+
+GPU = "nvidia.com/gpu"
+ONE_GPU = {"resources": {"limits": {GPU: 1}}}
+BARE_IMAGE = "busybox"
+
+
+def described(tenant, name="knob"):
+    return " ".join(tenant.kubectl("describe", "campaign", name).split())
+
+
+def quota(**hard):
+    return {
+        "apiVersion": "v1",
+        "kind": "ResourceQuota",
+        "metadata": {"name": "small"},
+        "spec": {"hard": hard},
+    }
+
+
+@pytest.fixture
+def two_gpus(tenant):
+    """A resource that no device backs, which is enough for the scheduler to count. The node keeps it."""
+    nodes = tenant.list("nodes")
+    if not any(GPU in node["status"]["capacity"] for node in nodes):
+        capacity = f'{{"status": {{"capacity": {{"{GPU}": "2"}}}}}}'
+        tenant.kubectl("patch", "node", nodes[-1]["metadata"]["name"], "--subresource=status", "-p", capacity)
+
+
+@pytest.mark.usefixtures("two_gpus")
+def test_three_busy_campaigns_share_two_gpus_and_give_them_back(tenant, spoilable):
+    spoilable.install(workloads={"sandboxTenureSeconds": 10})
+    tenant.lab()
+    names = ("first", "second", "third")
+    for name in names:
+        knob.start(tenant, name, sandbox=ONE_GPU)
+    for name in names:
+        tenant.wait(name, lambda status: status.spent.experiments > 0 and status.spent.gpu_hours > 0)
+
+    pods = eventually(lambda: tenant.running_pods("sandbox"), "a sandbox") + tenant.running_pods("agent")
+    containers = [
+        one for pod in pods for one in pod["spec"]["containers"] + pod["spec"].get("initContainers", [])
+    ]
+    assert {one["name"] for one in containers} == {"install", "referee", "cell", "agent"}
+    assert {one["name"] for one in containers if GPU in one["resources"].get("limits", {})} == {"cell"}
+
+    tenant.kubectl("scale", "lab", "tuners", "--replicas=0")
+    eventually(lambda: not tenant.list("pods"), "the idle sandboxes to go")
+    assert {tenant.campaign(name).status.phase for name in names} == {"Running"}
+
+
+def test_a_sandbox_that_cannot_be_placed_says_why_until_it_is_mended(tenant):
+    tenant.lab()
+    knob.start(tenant, sandbox={"nodeSelector": {"not a label": "a"}})
+    assert "not a label" in tenant.stalled("knob", "JobRefused")
+
+    tenant.patch("campaign", "knob", sandbox={"nodeSelector": None, "runtimeClassName": "absent"})
+    assert 'RuntimeClass "absent" not found' in tenant.stalled("knob", "PodRefused")
+
+    tenant.patch("campaign", "knob", sandbox={"nodeSelector": {"pool": "absent"}, "runtimeClassName": None})
+    assert "didn't match Pod's node affinity/selector" in tenant.stalled("knob", "Unschedulable")
+    assert "change the resources, nodeSelector or tolerations" in described(tenant)
+
+    tenant.patch("campaign", "knob", sandbox={"nodeSelector": None})
+    tenant.wait("knob", lambda status: status.baseline and not status.holds("Stalled"))
+
+
+def test_an_image_that_is_missing_or_has_no_python_says_so(tenant):
+    tenant.lab()
+    knob.start(tenant, "missing", sandbox={"image": "localhost:1/absent:1"})
+    knob.start(tenant, "bare", sandbox={"image": BARE_IMAGE})
+    assert "localhost:1/absent:1 cannot be pulled" in tenant.stalled("missing", "ImageUnavailable")
+    assert "needs Python 3.9" in tenant.stalled("bare", "ContainerMisconfigured")
+
+
+def test_an_exhausted_quota_says_so_and_agents_give_way_to_their_sandbox(tenant, spoilable):
+    spoilable.install(workloads={"sandboxTenureSeconds": 5})
+    tenant.apply(quota(pods="0"))
+    tenant.lab(replicas=3)
+    knob.start(tenant, budget={"experiments": 12})
+    tenant.stalled("knob", "QuotaExceeded")
+    assert "Raise the ResourceQuota" in described(tenant)
+
+    tenant.apply(quota(pods="2"))
+    status = tenant.finished("knob")
+    assert (status.phase, status.spent.experiments) == ("Completed", 12)
+
+
+def test_an_agent_in_a_crash_loop_says_why_until_its_lab_is_mended(tenant):
+    tenant.lab()
+    tenant.lab("starved", agent={"resources": {"limits": {"memory": "16Mi"}}})
+    knob.start(tenant, labs=[{"name": "tuners"}, {"name": "starved"}])
+    tenant.wait("knob", lambda status: any(agent.reason == "OutOfMemory" for agent in status.agents))
+    assert "spec.agent.resources" in described(tenant)
+
+    tenant.lab("starved")
+    tenant.wait("knob", lambda status: status.agents[1].experiments and not status.holds("Stalled"))
