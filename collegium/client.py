@@ -1,22 +1,26 @@
 """The archive's /api/v1, for drivers, agents and people."""
 
+import os
+import re
 import time
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
 
 import httpx2
 
-from collegium.api.agents import Assignment, Brief, Checkpoint
+from collegium.api.agents import GUEST_HEADER, GUEST_NAME, Assignment, Brief, Checkpoint
 from collegium.api.approvals import Approval, ApprovalRequest, Decision
 from collegium.api.base import CollegiumError, Model, Reason
 from collegium.api.papers import Draft, Hit, Objections, Paper, Reading
 from collegium.api.plan import Changes, Desired, Progress
-from collegium.api.record import Contribution, Note, Receipt, Solution, Submission
+from collegium.api.record import Contribution, Node, Note, Receipt, Solution, Submission, Tally
 from collegium.api.task import PushedTask, TaskFiles
 
 LONG_POLL = 20.0
+AGENT_PATIENCE = 900.0
 Body = Model | bytes | None
 
 
@@ -44,6 +48,22 @@ class Archive:
         self._headers = {"X-Collegium-Token": token} if token else {}
         self._http = http or httpx2.Client(trust_env=False)
         self._patience = patience
+
+    @classmethod
+    def from_environment(cls) -> tuple["Archive", str]:
+        """Inside an agent: its archive, and its campaign's UID."""
+        url, token, uid = (os.environ[f"COLLEGIUM_{name}"] for name in ("ARCHIVE_URL", "TOKEN", "CAMPAIGN"))
+        return cls(url, token, patience=AGENT_PATIENCE), uid
+
+    def as_guest(self, name: str) -> "Archive":
+        """Lets an owner take part in a campaign, as the author `name_guest`."""
+        if not re.fullmatch(GUEST_NAME, name):
+            raise CollegiumError(
+                f"{name!r} will not do as a name: use up to 40 lower-case letters, digits and hyphens."
+            )
+        guest = copy(self)
+        guest._headers = self._headers | {GUEST_HEADER: name}
+        return guest
 
     def close(self) -> None:
         self._http.close()
@@ -109,6 +129,18 @@ class Archive:
         answer = self._json("GET", f"/campaigns/{uid}/contributions/{commit}/solution")
         return Solution.model_validate(answer).files
 
+    def files(self, uid: str, commit: str) -> dict[str, bytes]:
+        """The solution, and the public files."""
+        return TaskFiles.model_validate(
+            self._json("GET", f"/campaigns/{uid}/contributions/{commit}/files")
+        ).files
+
+    def view(self, uid: str, name: str, limit: int = 20) -> list[Node] | list[Tally]:
+        found = self._json("GET", f"/campaigns/{uid}/views/{name}", limit=limit)
+        if all("contribution" in one for one in found):
+            return [Node.model_validate(one) for one in found]
+        return [Tally.model_validate(one) for one in found]
+
     def item_scores(self, uid: str, commit: str) -> list[tuple[str, float]]:
         """Each development item's id and score."""
         return [tuple(pair) for pair in self._json("GET", f"/campaigns/{uid}/contributions/{commit}/items")]
@@ -127,12 +159,11 @@ class Archive:
 
     def submit(self, uid: str, submission: Submission, key: str | None = None) -> Receipt:
         """Waits for the result. A second call with the same `key` gives the first one's."""
-        key = key or uuid4().hex
-        while True:
-            answer = self._json("POST", f"/campaigns/{uid}/submissions", submission, key, wait=LONG_POLL)
-            receipt = Receipt.model_validate(answer)
-            if receipt.finished:
-                return receipt
+        return self._run(f"/campaigns/{uid}/submissions", submission, key)
+
+    def verify(self, uid: str, commit: str, key: str | None = None) -> Receipt:
+        """Runs another author's result again, and waits for the judgement."""
+        return self._run(f"/campaigns/{uid}/contributions/{commit}/verifications", None, key)
 
     def note(self, uid: str, note: Note, key: str | None = None) -> Contribution:
         answer = self._json("POST", f"/campaigns/{uid}/contributions", note, key or uuid4().hex)
@@ -195,6 +226,14 @@ class Archive:
                     raise
             time.sleep(pause)
             pause = min(2 * pause, 2)
+
+    def _run(self, path: str, body: Body, key: str | None) -> Receipt:
+        key = key or uuid4().hex
+        while not (
+            receipt := Receipt.model_validate(self._json("POST", path, body, key, wait=LONG_POLL))
+        ).finished:
+            pass
+        return receipt
 
     def _json(self, method: str, path: str, body: Body = None, key: str | None = None, **query: Any) -> Any:
         return self.request(method, path, body, key, **query).json()

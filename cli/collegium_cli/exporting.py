@@ -47,4 +47,4 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
 
 def require_empty(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CollegiumError(f"{folder} exists and is not an empty folder. Name another with --output.")
+        raise CollegiumError(f"{folder} exists and is not an empty folder. Name another.")

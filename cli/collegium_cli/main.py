@@ -11,6 +11,7 @@ COMMANDS = (
     "eval",
     "serve",
     "init",
+    "import",
     "status",
     "logs",
     "approve",
@@ -18,6 +19,15 @@ COMMANDS = (
     "upload",
     "export",
     "transfer",
+    "clone",
+    "view",
+    "brief",
+    "checkout",
+    "submit",
+    "publish",
+    "compare",
+    "backup",
+    "restore",
     "reindex",
 )
 

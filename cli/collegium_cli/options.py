@@ -17,6 +17,10 @@ State = Annotated[
 Namespace = Annotated[
     str | None, typer.Option("--namespace", "-n", help="Use this namespace of the cluster.")
 ]
+Installation = Annotated[
+    str | None,
+    typer.Option("--namespace", "-n", help="Where the chart is installed: collegium-system by default."),
+]
 ProvidersFile = Annotated[
     Path | None,
     typer.Option("--providers", help="A YAML file of model providers. OPENAI_API_KEY alone gives `openai`."),
@@ -33,4 +37,10 @@ PrivateData = Annotated[
 Unconfined = Annotated[
     bool,
     typer.Option("--unconfined", help="Run candidates with your own rights, where they cannot be confined."),
+]
+Campaign = Annotated[
+    str | None, typer.Option("--campaign", "-c", help="Not needed if there is only one, or inside an agent.")
+]
+Guest = Annotated[
+    str | None, typer.Option("--as", help="A person's name in the record. The default is your login.")
 ]

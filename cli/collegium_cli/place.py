@@ -43,6 +43,20 @@ class Place:
             with closing(archive):
                 yield archive, namespace
 
+    @contextmanager
+    def administer(self) -> Iterator[Archive]:
+        """With the operator's token."""
+        if self.folder:
+            with visit(self.folder, "operator") as archive:
+                yield archive
+        else:
+            from collegium_cli import cluster
+
+            with self._or_local():
+                archive = cluster.administer(self.namespace)
+            with closing(archive):
+                yield archive
+
     def campaigns(self) -> list[Campaign]:
         if self.folder:
             return [c for c in self.folder.campaigns() if self.namespace in (None, c.metadata.namespace)]

@@ -9,6 +9,12 @@ from collegium.api.plan import Agent
 from collegium.api.record import Contribution
 from collegium.api.task import TaskRules
 
+Slot = Literal["exploit", "exploreKnown", "exploreNovel"]
+Writing = Literal["hypothesis", "proposal", "critique", "orders"]
+GUEST_NAME = r"[a-z0-9][-a-z0-9]{0,39}"
+GUEST_HEADER = "X-Collegium-Guest"
+"""With an owner's token: the name under which a person takes part."""
+
 
 class Checkpoint(Strict):
     stage: str = Field(pattern=r"^[a-z][a-z-]*$", max_length=40)
@@ -41,18 +47,38 @@ class Assignment(Model):
     checkpoint: Checkpoint | None = None
 
 
+class Activity(Model):
+    """A run that is queued or leased."""
+
+    author: str
+    description: str
+    verifies: str | None = None
+
+
 class Brief(Model):
     """What an agent should do next."""
 
-    action: Literal["Experiment", "Wait", "Stop"]
+    action: Literal["Experiment", "Write", "Verify", "Wait", "Stop"]
+    write: Writing | None = None
     reason: str = ""
     goal: str = ""
     turn: int = 0
     """How many submissions this agent has made."""
     base: Contribution | None = None
-    """What to build on."""
+    """What to build on, or to verify."""
     files: dict[str, str] = Field(default_factory=dict)
     """The base's solution."""
+    parents: list[str] = Field(default_factory=list)
+    """What else the work answers, such as a proposal. They go after the base among its parents."""
+    direction: str = ""
+    """What to do, or what to write about."""
+    tags: list[str] = Field(default_factory=list)
+    suggestions: dict[Slot, str] = Field(default_factory=dict)
+    others: list[Activity] = Field(default_factory=list)
+    dead_ends: list[str] = Field(default_factory=list)
+    wants_hypotheses: bool = False
+    staff: int | None = None
+    """How many orders to write."""
     from_papers: bool = False
     """Start instead from the code of the best of the nearest papers, if that is better than the base."""
     history: list[Contribution] = Field(default_factory=list)

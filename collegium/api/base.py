@@ -6,6 +6,15 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
+# A part by which a pattern is known, and what it asks for in words.
+_PATTERNS = {
+    "/[!-~]+": "write a model as provider/name, such as openai/gpt-4o-mini",
+    "sha256:": "give the digest that `collegium task push` printed",
+    "{40}": "give a whole commit id, of 40 characters",
+    "https?": "give a URL that begins with http:// or https://",
+    "^[a-z0-9]": "a name has only lower-case letters, digits and inner hyphens",
+}
+
 
 class CollegiumError(Exception):
     """A fault that a person can mend. Its text names the thing, the cause and the mend."""
@@ -70,5 +79,8 @@ def explain(errors: Any) -> str:
     for error in errors:
         path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
         message = error["msg"].removeprefix("Value error, ")
+        if error["type"] == "string_pattern_mismatch":
+            pattern = error["ctx"]["pattern"]
+            message = next((words for part, words in _PATTERNS.items() if part in pattern), message)
         lines.append(f"{path.lstrip('.')}: {message}" if path else message)
     return "; ".join(lines)

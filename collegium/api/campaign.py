@@ -8,11 +8,11 @@ from pydantic import Field, field_validator, model_validator
 
 from collegium.api.base import Strict
 from collegium.api.kubernetes import Metadata, Reference, Resources, Toleration, Variable
-from collegium.api.scalars import Digest, Duration, ModelName, Name, Quantity
+from collegium.api.scalars import Commit, Digest, Duration, ModelName, Name, Quantity
 from collegium.api.status import CampaignStatus
 from collegium.api.task import TaskOverrides
 
-StrategyName = Literal["Papers", "Greedy", "Isolated"]
+StrategyName = Literal["Graph", "Papers", "Teams", "Fuzz", "Planner", "Log", "Greedy", "Isolated", "Sampling"]
 
 # Everything else is fixed when a campaign is made: by CEL rules on a cluster, by `fixed_changes` locally.
 EDITABLE = ("goal", "labs", "budget", "suspend")
@@ -113,9 +113,9 @@ class CampaignSpec(Strict):
     """The problem, its baseline and its evaluator."""
     subject_model: ModelName | None = None
     """The model that candidates may call, as provider/name, if the task needs one."""
-    strategy: StrategyName = "Greedy"
-    """How agents share. Papers: through the library. Greedy: all build on the best so far. Isolated: each
-    sees only its own work."""
+    strategy: StrategyName = "Graph"
+    """How agents share: through a Graph of contributions, Papers, Teams around hypotheses, or a Fuzz corpus.
+    Planner, Log, Greedy, Isolated and Sampling are controls."""
     budget: Budget = Field(default_factory=Budget)
     """Hard limits. The search ends with the first that is reached."""
     confirmation: Confirmation = Field(default_factory=Confirmation)
@@ -124,6 +124,8 @@ class CampaignSpec(Strict):
     """Where candidates run."""
     suspend: bool = False
     """Stops the campaign's pods and its clock, until it is false again."""
+    start_from: Commit | None = None
+    """A contribution of an earlier campaign in this namespace, whose solution becomes the baseline."""
     library: Name = "default"
     """The set of papers that this campaign reads and adds to, within its namespace."""
     seed: int = Field(default=0, ge=0, lt=2**31)

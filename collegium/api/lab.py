@@ -10,12 +10,16 @@ from collegium.api.scalars import ModelName
 
 Workflow = Literal["Iterate", "Laboratory", "Mutate"]
 StageName = Literal["literature", "plan", "data", "experiments", "interpretation", "writing", "refinement"]
-STAGES = (*get_args(StageName), "edit")
-"""The stages by which cost is counted. `edit` is Iterate's."""
+STAGES = (*get_args(StageName), "edit", "hypothesis", "proposal", "critique", "orders")
+"""The stages by which cost is counted. `edit` is Iterate's, and the rest are what strategies ask for."""
 MAX_REPLICAS = 64
 
 
 class AgentContainer(Strict):
+    image: str | None = Field(default=None, min_length=1, max_length=512)
+    """The image of `command`. The default is Collegium's own."""
+    command: list[str] | None = Field(default=None, min_length=1, max_length=64)
+    """A program of yours, and its arguments, to run as each agent in place of the workflow."""
     resources: Resources | None = None
     """The CPU and memory of each agent's container."""
 
@@ -69,14 +73,23 @@ class LabSpec(Strict):
 
     @model_validator(mode="after")
     def _needs_a_model(self) -> Self:
-        if self.workflow != "Mutate" and self.model is None:
+        if self.workflow != "Mutate" and self.model is None and not self.command:
             raise ValueError(f"the {self.workflow} workflow needs a model, such as openai/gpt-4o-mini")
         return self
 
     @property
+    def command(self) -> list[str] | None:
+        return self.agent.command if self.agent else None
+
+    @property
+    def has_words(self) -> bool:
+        """Whether its agents can read and write, and not only perturb numbers."""
+        return self.workflow != "Mutate" or self.command is not None
+
+    @property
     def models(self) -> set[str]:
         """Every model that this lab's agents may call."""
-        if self.model is None or self.workflow == "Mutate":
+        if self.model is None or not self.has_words:
             return set()
         stages = self.laboratory.stages if self.workflow == "Laboratory" else []
         return {self.model, *(stage.model for stage in stages if stage.model)}

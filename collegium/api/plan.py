@@ -82,6 +82,9 @@ class Progress(Model):
     spent: Spent = Field(default_factory=Spent)
     papers: int = 0
     duplicates: int = 0
+    diversity: float | None = None
+    seconds: float = 0
+    """Its running time. The change feed does not wake for it."""
     agents: dict[str, AgentProgress] = Field(default_factory=dict)
     open_runs: dict[Pool, int] = Field(default_factory=dict)
     """Runs that are queued or leased."""

@@ -8,7 +8,7 @@ from collegium.api.base import Model, Strict
 from collegium.api.task import Content, Item, TaskRules
 
 Pool = Literal["search", "confirmation"]
-RunKind = Literal["baseline", "experiment", "sealed"]
+RunKind = Literal["baseline", "noise", "experiment", "verification", "sealed"]
 Outcome = Literal["scored", "invalid", "crashed", "timeout", "error"]
 MAX_TEXT = 16_384
 MAX_OUTPUT_BYTES = 256 * 2**20
@@ -43,6 +43,9 @@ class Lease(Model):
     resample_seed: int = 0
     """Runs with one seed resample the same groups, which pairs them."""
     keep_outputs: bool = False
+    best_values: list[float] | None = None
+    """With best_curve: the best run's, for a task that stops hopeless experiments early."""
+    best_curve: list[float] | None = None
 
 
 class Report(Strict):
@@ -53,6 +56,8 @@ class Report(Strict):
     """Each item's score, in the bundle's order. None without items, or with an `aggregate`."""
     resamples: list[float | None] | None = None
     """The aggregate of each bootstrap resample, None where it is undefined. None without an `aggregate`."""
+    curve: list[float] | None = Field(default=None, max_length=10_000)
+    """What the task's `progress` pattern matched, in order."""
     metrics: dict[Short, float] = Field(default_factory=dict, max_length=64)
     """The means of the evaluator's other numbers."""
     feedback: str = Field(default="", max_length=MAX_TEXT)

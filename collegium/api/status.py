@@ -110,6 +110,10 @@ class CampaignStatus(Model):
     """What has been charged to the budget."""
     papers: int = 0
     """Papers by agents. The platform's report is not counted."""
+    duplicates: int = 0
+    """Submissions that shared an earlier one's result, and so cost no experiment."""
+    diversity: float | None = None
+    """The share of the last 50 scored experiments that came out differently from each other."""
     agents: list[AgentStatus] = Field(default_factory=list, max_length=MAX_AGENT_LINES)
     """A line for each of the first 64 agents."""
 

@@ -70,6 +70,13 @@ class Item(Model):
     row: dict[str, Any]
 
 
+class StopEarly(Strict):
+    after: int = Field(default=20, ge=2)
+    """No run is stopped before so many items, or points of progress."""
+    progress: str | None = None
+    """A pattern whose first group, in a line of the output, is the metric so far."""
+
+
 class TaskRules(Model):
     """How a task is run and scored. Nothing here is secret."""
 
@@ -93,6 +100,7 @@ class TaskRules(Model):
     """Files and folders of installed packages that candidates may not read, as `sklearn/datasets/data`."""
     asks: bool = False
     """Whether candidates call the campaign's subjectModel."""
+    stop_early: StopEarly | None = None
     command: str | None = None
     score: str | None = None
     """For a command: the pattern whose last match in the output has the score as its first group."""

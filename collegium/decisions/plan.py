@@ -39,7 +39,7 @@ def plan(
             "conditions": conditions(campaign, phase, progress, stalled, now),
         }
     )
-    ended = _every_agent_failed(lines) if phase == "Running" else None
+    ended = _no_agent_left(lines) if phase == "Running" else None
     return Plan(status=status, workloads=planned, desired=_desired(campaign, agents, phase, ended))
 
 
@@ -83,9 +83,11 @@ def _phase(campaign: Campaign, progress: Progress | None, obstacle: Reason | Non
     return "Confirming" if progress.ended else "Running"
 
 
-def _every_agent_failed(lines: list[AgentStatus]) -> Reason | None:
-    if not lines or any(line.state != "Failed" for line in lines):
+def _no_agent_left(lines: list[AgentStatus]) -> Reason | None:
+    if not lines or any(line.state not in ("Failed", "Finished") for line in lines):
         return None
+    if any(line.state == "Finished" for line in lines):
+        return Reason(reason="AgentsFinished", message="Every agent has finished.")
     first = lines[0]
     return Reason(
         reason="AgentsFailed", message=f"Every agent failed. {first.name} ({first.reason}): {first.message}"
@@ -102,6 +104,8 @@ def _measurements(progress: Progress | None) -> CampaignStatus:
         finding=progress.finding,
         spent=progress.spent,
         papers=progress.papers,
+        duplicates=progress.duplicates,
+        diversity=progress.diversity,
     )
 
 

@@ -49,7 +49,7 @@ def agent_status(
         state, why = "Failed", known.failure
     elif seen and seen.state == "Failed":
         state, why = "Failed", seen.trouble or _CRASHED
-    elif known.finished or phase in ("Confirming", "Completed", "Failed"):
+    elif known.finished or _has_exited(agent, seen) or phase in ("Confirming", "Completed", "Failed"):
         state, why = "Finished", None
     elif phase == "Running" and seen and seen.state == "Running":
         state, why = "Waiting" if known.waiting else "Running", known.waiting
@@ -76,7 +76,14 @@ def _known(agent: Agent, progress: Progress | None) -> AgentProgress:
 def _has_work(agent: Agent, progress: Progress, observed: Mapping[str, Observed]) -> bool:
     """An agent that exited with work left is dropped for one plan, and so made anew by the next."""
     known, seen = _known(agent, progress), observed.get(_name(agent))
-    return not (known.failure or known.finished or (seen and seen.state == "Succeeded"))
+    return _has_exited(agent, seen) or not (
+        known.failure or known.finished or (seen and seen.state == "Succeeded")
+    )
+
+
+def _has_exited(agent: Agent, seen: Observed | None) -> bool:
+    """A user's program is done when it says so. Its workload stays, or it would be started again."""
+    return agent.spec.command is not None and seen is not None and seen.state == "Succeeded"
 
 
 def _are_crowded_out(sandboxes: list[Workload], observed: Mapping[str, Observed]) -> bool:

@@ -96,6 +96,7 @@ def _rules(spec: TaskSpec, items: ItemsSpec | None, solution: dict[str, str]) ->
         outputs=spec.outputs,
         conceal=spec.conceal,
         asks=spec.asks or any(_ASKS.search(text) for text in solution.values()),
+        stop_early=spec.stop_early,
         command=spec.command,
         score=spec.score,
     )

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from collegium.api.base import CollegiumError, Strict
 from collegium.api.scalars import Duration, check_path
-from collegium.api.task import Direction, HuggingFaceItems
+from collegium.api.task import Direction, HuggingFaceItems, StopEarly
 from collegium.tasks.errors import TaskError
 from collegium.tasks.text import read_settings
 
@@ -60,6 +60,7 @@ class TaskSpec(Strict):
     outputs: _Paths = Field(default_factory=list)
     conceal: _Paths = Field(default_factory=list)
     asks: bool = False
+    stop_early: StopEarly | None = None
     command: str | None = Field(default=None, min_length=1)
     score: str | None = None
 
@@ -77,6 +78,12 @@ class TaskSpec(Strict):
     def _is_one_shape(self) -> Self:
         if (self.command is None) != (self.score is None):
             raise ValueError("command and score go together: what to run, and how to read its output")
+        if (
+            self.stop_early
+            and not self._has_a_group(self.stop_early.progress)
+            and (not self.items or self.items.batch)
+        ):
+            raise ValueError("stopEarly needs a `progress` pattern, or items that are not scored as a batch")
         if self.command and self.items and (not self.items.seeds or self.items.batch):
             raise ValueError("a command takes only items.seeds; to score rows, write an evaluator.py")
         return self

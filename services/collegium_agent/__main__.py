@@ -9,7 +9,6 @@ from collegium.api.base import CollegiumError
 from collegium.client import Archive
 from collegium_agent.work import work
 
-PATIENCE_SECONDS = 900
 VARIABLES = ("COLLEGIUM_ARCHIVE_URL", "COLLEGIUM_GATEWAY_URL", "COLLEGIUM_TOKEN", "COLLEGIUM_CAMPAIGN")
 
 
@@ -19,9 +18,8 @@ def main() -> None:
     logs.configure()
     if missing := [name for name in VARIABLES if name not in os.environ]:
         sys.exit(f"An agent needs {', '.join(missing)} in its environment.")
-    archive_url, gateway_url, token, uid = (os.environ[name] for name in VARIABLES)
     try:
-        work(Archive(archive_url, token, patience=PATIENCE_SECONDS), uid, gateway_url, token)
+        work(*Archive.from_environment(), os.environ["COLLEGIUM_GATEWAY_URL"], os.environ["COLLEGIUM_TOKEN"])
     except CollegiumError as error:
         sys.exit(str(error))
 

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import jinja2
 
 from collegium_agent.errors import GiveUp, Useless
-from collegium_agent.gateway import Gateway, Rejected, Reply
+from collegium_agent.gateway import Gateway, Rejected
+from collegium_agent.replies import Reply
 
 CHARACTERS_A_TOKEN = 3
 """Prose has about four; code and numbers have fewer."""

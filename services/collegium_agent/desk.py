@@ -1,13 +1,14 @@
 """What an agent works with: its assignment, the archive and its models."""
 
 import logging
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from collegium.api.agents import Brief, Checkpoint
-from collegium.api.record import Contribution, Submission
+from collegium.api.record import Contribution, Note, Submission
 from collegium.client import Archive
 from collegium_agent.errors import Interrupted
 
@@ -35,11 +36,18 @@ class Desk:
             pass
         return brief
 
-    def submit(self, submission: Submission, key: str | None = None) -> Contribution:
+    def submit(
+        self, submission: Submission, key: str | None = None, answers: Sequence[str] = ()
+    ) -> Contribution:
+        """`answers` are the brief's parents."""
         receipt = self.archive.submit(self.uid, submission, key)
         result = receipt.contribution
         if result is None:
             raise Interrupted("The search ended before the run did.")
+        if receipt.duplicate and answers:
+            # It leaves no result behind, so this is how the strategy learns that the brief was carried out.
+            text = f"That had been tried before, as {result.commit[:8]}."
+            self.archive.note(self.uid, Note(parents=list(answers), text=text), key and f"{key}-duplicate")
         shared = " (a duplicate)" if receipt.duplicate else ""
         log.info("%s: %s %s%s", submission.description[:100], result.outcome, result.score, shared)
         return result

@@ -1,6 +1,7 @@
 """Has a model change a solution."""
 
 import logging
+import re
 from collections.abc import Mapping
 from functools import partial
 from textwrap import shorten
@@ -8,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
+from collegium.api.agents import Brief
+from collegium.api.record import Submission
 from collegium.api.scalars import check_path
 from collegium.tasks import check_solution, is_editable
 from collegium_agent import edits, replies
 from collegium_agent.desk import Desk
 from collegium_agent.errors import GiveUp, Useless
-from collegium_agent.gateway import Reply
+from collegium_agent.replies import Reply
 
 if TYPE_CHECKING:
     from collegium_agent.conversation import Conversation
@@ -26,6 +29,14 @@ class Edit(BaseModel):
     files: dict[str, str]
     idea: str
     lesson: str = ""
+    hypothesis: str = ""
+    predicted: float | None = None
+
+    def submission(self, parents: list[str], brief: Brief, description: str | None = None) -> Submission:
+        said, parents = description or self.idea, [*parents, *brief.parents]
+        return Submission(
+            parents=parents, description=said, files=self.files, tags=brief.tags, predicted=self.predicted
+        )
 
 
 class Editor:
@@ -78,7 +89,18 @@ class Editor:
         idea = replies.field(said, "idea") or said.partition("\n")[0].strip(" *#:")
         idea = "An edit with no description" if not idea or idea in changed else idea
         lesson = replies.field(said, "lesson")
-        return Edit(files=changed, idea=shorten(idea, 400, placeholder="…"), lesson=lesson[:1000])
+        return Edit(
+            files=changed,
+            idea=shorten(idea, 400, placeholder="…"),
+            lesson=lesson[:1000],
+            hypothesis=replies.field(said, "hypothesis")[:1000],
+            predicted=self._prediction(said),
+        )
+
+    def _prediction(self, said: str) -> float | None:
+        found = re.match(r"[^\d-]{0,20}(-?\d{1,15}(?:\.\d+)?)(\s*%)?", replies.field(said, "prediction"))
+        is_share = abs(self._desk.assignment.baseline.score or 0) <= 1
+        return float(found[1]) / (100 if found[2] and is_share else 1) if found else None
 
     def _may_write(self, path: str) -> bool:
         try:

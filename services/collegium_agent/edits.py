@@ -60,7 +60,7 @@ def _whole_files(
         hints = (block["info"], comment[0] if comment else "", reply[: block.start()])
         path = next(filter(None, (_named(hint, files, may_write) for hint in hints)), None)
         suffix = PurePosixPath(path or entry or "").suffix.lstrip(".")
-        if language in _NOT_SOURCE and suffix not in (language, "sh", "yml", "md", "txt"):
+        if language in _NOT_SOURCE and suffix not in (language, "sh", "yml", "yaml", "md", "txt"):
             continue
         if path is None:
             unnamed.append(code)

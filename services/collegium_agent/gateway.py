@@ -3,7 +3,6 @@
 import logging
 import re
 import time
-from dataclasses import dataclass
 
 import httpx2
 import openai
@@ -11,17 +10,11 @@ from openai.types.chat import ChatCompletionMessageParam
 
 from collegium.api.calls import STAGE_HEADER
 from collegium_agent.errors import GiveUp, Interrupted
+from collegium_agent.replies import Reply
 
 OUTAGE_SECONDS = 1800
 """How long an outage is sat out. A provider that has never answered is given no such time."""
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    was_cut: bool
-    tokens: int
 
 
 class Rejected(GiveUp):

@@ -1,9 +1,17 @@
 """Finds fields and prose in what a model wrote, however it decorated them."""
 
 import re
+from dataclasses import dataclass
 
 from collegium_agent.errors import Useless
-from collegium_agent.gateway import Reply
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    was_cut: bool
+    tokens: int
+
 
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
 MAX_PROSE = 12_000

@@ -1,9 +1,13 @@
 """An agent's life: take a brief, work on it, and again until told to stop."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
+from collegium.api.agents import Brief
 from collegium.client import Archive, Refused
+from collegium_agent import duties
 from collegium_agent.desk import Desk
 from collegium_agent.errors import GiveUp, Interrupted
 from collegium_agent.workflows import WORKFLOWS
@@ -25,6 +29,11 @@ def work(archive: Archive, uid: str, gateway_url: str, token: str) -> None:
 
 def _work(desk: Desk) -> None:
     workflow = WORKFLOWS[desk.lab.workflow](desk)
+    actions: dict[str, Callable[[Brief], None]] = {
+        "Experiment": workflow.begin,
+        "Verify": partial(duties.verify, desk),
+        "Write": partial(duties.write, desk),
+    }
     brief = None
     while True:
         try:
@@ -32,7 +41,7 @@ def _work(desk: Desk) -> None:
             if workflow.has_unfinished_work():
                 workflow.resume()
             elif brief:
-                workflow.begin(brief)
+                actions[brief.action](brief)
         except Interrupted as interruption:
             log.info("Interrupted: %s", interruption)
         except Refused as refusal:

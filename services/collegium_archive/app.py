@@ -18,7 +18,7 @@ from collegium_archive.errors import Refusal
 from collegium_archive.housekeeping import keep_house
 from collegium_archive.metrics import CampaignMetrics
 from collegium_archive.preprints.arxiv_search import Arxiv
-from collegium_archive.routes import agentrxiv, agents, calls, campaigns, papers, record, runs
+from collegium_archive.routes import agentrxiv, agents, backups, calls, campaigns, git, papers, record, runs
 from collegium_archive.routes.gate import Gate, refusal_response
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def create_app(
     app.state.archive = archive
     app.state.arxiv = Arxiv(arxiv_url) if arxiv_url else None
     app.add_middleware(Gate, key=key, without_login=without_login)
-    for routes in (runs, agents, calls, campaigns, record, papers):
+    for routes in (runs, agents, calls, campaigns, record, git, papers, backups):
         app.include_router(routes.router, prefix="/api/v1")
     app.include_router(agentrxiv.router)
     for kind in (

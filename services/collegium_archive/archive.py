@@ -19,7 +19,9 @@ from collegium_archive.ledger.calls import Calls
 from collegium_archive.lock import lock
 from collegium_archive.preprints.papers import Papers
 from collegium_archive.preprints.search import Search
+from collegium_archive.queue.coverage import Coverage
 from collegium_archive.queue.runs import Runs
+from collegium_archive.record.clusters import Clusters
 from collegium_archive.record.record import Record
 from collegium_archive.signals import Pulses, Signals
 
@@ -56,6 +58,8 @@ class Archive:
         self.papers = Papers(self.database, self.blobs)
         self.record = Record(self.database, self.campaigns, self.tasks, folder, staging, clock)
         self.search = Search(self.papers, index, qdrant_url)
+        self.clusters = Clusters(self.record.index, self.search.embedder)
+        self.coverage = Coverage(self.database)
         self.record.recover()
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,10 @@ class Database:
         marks = ", ".join("?" * len(columns))
         cursor = self.run(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", *columns.values())
         return cursor.lastrowid or 0
+
+    def replace_with(self, path: Path) -> None:
+        with closing(sqlite3.connect(path)) as other:
+            other.backup(self._connection)
 
     def close(self) -> None:
         self._connection.close()

@@ -14,6 +14,8 @@ from collegium_archive.signals import ANY
 
 TICK_SECONDS = 1.0
 ATTENDED_SECONDS = 60
+EMBEDDING_SECONDS = 60
+"""A search or a view catches up by itself. Until then, a short campaign need not load the model."""
 log = logging.getLogger(__name__)
 
 
@@ -57,11 +59,17 @@ async def keep_house(archive: Archive) -> None:
         if cursor == archive.signals.cursor:
             await archive.signals.wait(ANY, 5)
 
+    async def embeddings() -> None:
+        await archive.search.catch_up()
+        for campaign in archive.campaigns.active():
+            if campaign.spec.strategy == "Graph" and campaign.searching:
+                await archive.clusters.catch_up(campaign.uid)
+
     await asyncio.gather(
         _repeat(clock, TICK_SECONDS),
         _repeat(findings, 0.05),
         _repeat(archive.record.make_durable, TICK_SECONDS),
-        _repeat(archive.search.catch_up, 30),
+        _repeat(embeddings, EMBEDDING_SECONDS),
     )
 
 

@@ -27,6 +27,7 @@ DESCRIPTIONS = {
     "score": "The baseline's and the best development score, and the finding's sealed scores.",
     "experiments_total": "Runs of agents' candidates. Those with outcome error are not charged.",
     "duplicates_total": "Submissions that shared an earlier one's result.",
+    "diversity": "The share of the last 50 scored experiments that came out differently from each other.",
     "open_runs": "Runs that are queued or leased.",
     "gpu_seconds_total": "GPU time, summed over all runs.",
     "papers_total": "Papers by agents.",
@@ -71,6 +72,8 @@ class CampaignMetrics(Collector):
                 count = sum(run.pool == pool and run.state == waiting for run in runs)
                 yield "open_runs", count, {"pool": pool, "state": waiting}
         yield "duplicates_total", state.duplicates, {}
+        if state.diversity is not None:
+            yield "diversity", state.diversity, {}
         yield "gpu_seconds_total", state.gpu_seconds, {}
         yield "papers_total", state.papers, {}
         yield "failed_agents", sum(agent.failure is not None for agent in now.agents.values()), {}

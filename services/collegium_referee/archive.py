@@ -28,6 +28,8 @@ class Lease(NamedTuple):
     resamples: int
     resample_seed: int
     keep_outputs: bool
+    best_values: list[float] | None
+    best_curve: list[float] | None
 
     @classmethod
     def parse(cls, lease: dict[str, Any]) -> Lease:
@@ -42,6 +44,8 @@ class Lease(NamedTuple):
             resamples=lease.get("resamples", 0),
             resample_seed=lease.get("resampleSeed", 0),
             keep_outputs=lease.get("keepOutputs", False),
+            best_values=lease.get("bestValues"),
+            best_curve=lease.get("bestCurve"),
         )
 
 
@@ -49,14 +53,18 @@ class Archive:
     def __init__(self, url: str, token: str, campaign: str) -> None:
         self._service = Service("archive", f"{url.rstrip('/')}/api/v1", token, retry_server_errors=True)
         self._campaign = f"/campaigns/{quote(campaign, safe='')}"
+        self._leases = 0
 
     def bundle(self) -> dict[str, Any]:
         return dict(_accepted(self._service.request("GET", f"{self._campaign}/task"), "the task").json())
 
     def lease(self, wait: float) -> Lease | None:
-        path = f"{self._campaign}/leases?wait={wait:.3f}"
+        path = f"{self._campaign}/leases?wait={wait:.3f}&runs={self._leases}"
         answer = self._service.request("POST", path, headers={"Idempotency-Key": os.urandom(16).hex()})
-        return None if answer.status == 204 else Lease.parse(_accepted(answer, "a lease").json())
+        if answer.status == 204:
+            return None
+        self._leases += 1
+        return Lease.parse(_accepted(answer, "a lease").json())
 
     @contextmanager
     def holding(self, lease: Lease) -> Iterator[threading.Event]:

@@ -26,7 +26,12 @@ def score(cell: Cell, evaluator: evaluators.Evaluator, run: Run) -> dict[str, An
     if evaluator.fault:
         raise evaluator.fault
     lease = run.lease
-    order = {"seed": lease.seed, "resamples": lease.resamples, "resampleSeed": lease.resample_seed}
+    order = {
+        "seed": lease.seed,
+        "resamples": lease.resamples,
+        "resampleSeed": lease.resample_seed,
+        "best": lease.best_values,
+    }
     with ExitStack() as sockets:
         pairs = [socket.socketpair() for _ in range(1 + run.rules["concurrency"])]
         for pair in pairs:

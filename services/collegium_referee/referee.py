@@ -17,6 +17,7 @@ from collegium_referee.cell import Cell, CellLost
 from collegium_referee.clock import Clock, parse_duration
 from collegium_referee.faults import Fatal, LeaseLost, RunFailed, fit
 from collegium_referee.output import Output
+from collegium_referee.pace import CurvePace
 from collegium_referee.relay import Models, Relay
 from collegium_referee.transport import Service, Unreachable
 
@@ -83,7 +84,8 @@ class Referee:
 
     def _begin(self, lease: Lease, lost: threading.Event) -> Run:
         clock = Clock()
-        output = Output(self._rules.get("score") if self._rules["shape"] == "command" else None)
+        pattern = self._rules.get("score") if self._rules["shape"] == "command" else None
+        output = Output(pattern, CurvePace(self._rules, lease.best_curve))
         return Run(
             lease, self._rules, self._timeout, lost, clock, output, Relay(self._models, lease, clock), {}
         )
@@ -96,6 +98,7 @@ class Referee:
         return {
             "seconds": run.clock.wall(),
             "output": run.output.text(),
+            "curve": run.output.pace.curve or None,
             "hardware": self._cell.hardware,
             "packages": self._cell.packages if run.lease.kind == "baseline" else [],
             **report,

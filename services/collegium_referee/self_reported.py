@@ -10,10 +10,12 @@ from collegium_referee.candidate import Candidate, Run
 from collegium_referee.cell import Cell
 from collegium_referee.faults import RunFailed
 from collegium_referee.marks import Mark, mean, summarize
+from collegium_referee.pace import ItemPace
 
 
 def score(cell: Cell, run: Run, seeds: list[int]) -> dict[str, Any]:
-    marks = []
+    marks: list[Mark] = []
+    pace = ItemPace(run.rules, run.lease.best_values)
     for seed in seeds or [run.lease.seed]:
         with Candidate(cell, run, seed) as candidate:
             candidate.watch()
@@ -25,6 +27,7 @@ def score(cell: Cell, run: Run, seeds: list[int]) -> dict[str, Any]:
             if failure.outcome != "crashed" or run.rules.get("failScore") is None:
                 raise
             marks.append(Mark(run.rules["failScore"], {}, "", failure.detail))
+        pace.add(len(marks) - 1, marks[-1].value)
     values = [mark.value for mark in marks]
     return {**summarize(marks), "score": mean(values), "values": values if seeds else None}
 

@@ -18,7 +18,8 @@ BODIES = {
 ALLOWED = {
     "agent": r"assignment|briefs|submissions|checkpoint|failure|readings|drafts|arxiv|search$"
     r"|^GET /api/v1/papers"
-    r"|^POST .*/(contributions|papers|approvals)$|^GET .*/contributions(?!.*outputs)",
+    r"|^POST .*/(contributions|papers|approvals)$|^GET .*/contributions(?!.*outputs)"
+    r"|verifications|/views/|/git/|bundle",
     "referee": r"^GET .*/task$|leases|/runs/|embeddings",
     "gateway": r"/calls",
 }

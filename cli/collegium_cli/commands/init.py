@@ -1,5 +1,4 @@
 from pathlib import Path
-from shlex import quote
 from typing import Annotated, Literal
 
 import typer
@@ -7,7 +6,6 @@ import typer
 from collegium_cli import options
 
 _PUBLIC_SHARE = 0.5
-_CONFIG_MAP_BYTES = 1_000_000
 
 
 def command(
@@ -29,29 +27,41 @@ def command(
     ] = None,
     builtin: Annotated[str | None, typer.Option(help="A built-in task to copy.")] = None,
     items: Annotated[Path | None, typer.Option(help="A local file in place of its items.")] = None,
+    topic: Annotated[str | None, typer.Option(help="A question from which --model drafts the task.")] = None,
     model: Annotated[
         str | None, typer.Option(help="The agents' model, as provider/name. Without it, the lab is Mutate.")
     ] = None,
+    providers: options.ProvidersFile = None,
+    unconfined: options.Unconfined = False,
     as_json: options.Json = False,
 ) -> None:
     """Starts a task and its manifests.
 
-    The task is a small example, a table of yours (--csv), or a copy of a built-in one (--builtin).
+    The task is a small example, a table of yours (--csv), a copy of a built-in one (--builtin), or a
+    model's draft (--topic).
     """
     from collegium.api.base import CollegiumError
     from collegium.tasks import builtin_files, load
     from collegium.tasks.local_items import read_file, with_items
     from collegium.tasks.rows import read_rows
     from collegium.tasks.table import Table, table_files
-    from collegium_cli.output import show, show_json, tell
-    from collegium_cli.scaffold.folder import resource_name, starter_files, write_task
+    from collegium_cli.scaffold.folder import announce, check_model, starter_files, write_task
 
     if csv is None and any((target, metric, group, positive, decimal)):
         raise CollegiumError("--target, --metric, --group, --positive and --decimal need a table; add --csv")
     if (csv and builtin) or (items and not builtin):
         raise CollegiumError("give either --csv FILE, or --builtin NAME with or without --items FILE")
+    if topic is not None and (csv or builtin or not model):
+        raise CollegiumError(
+            "--topic needs --model, such as openai/gpt-4o-mini, and neither --csv nor --builtin"
+        )
+    check_model(model)
     notices: list[str] = []
-    if csv:
+    if topic is not None and model:
+        from collegium_cli.scaffold.drafting import for_folder
+
+        files = for_folder(folder, topic, model, providers, unconfined, notices)
+    elif csv:
         if csv.suffix.lower() not in (".csv", ".tsv"):
             raise CollegiumError(f"--csv {csv}: save the table as CSV, with a name that ends in .csv or .tsv")
         rows = read_rows(str(csv), read_file(csv), notices)
@@ -69,25 +79,4 @@ def command(
         files = starter_files()
     if csv or items:
         notices += load(files).notices
-    names = write_task(folder, files, model)
-    for notice in notices:
-        tell(f"Note: {notice}")
-    if as_json:
-        show_json({"folder": str(folder), "files": names, "notices": notices})
-    else:
-        show(f"Wrote {', '.join(names)} in {folder}.\n")
-        show(_next_steps(folder, resource_name(folder), sum(map(len, files.values()))))
-
-
-def _next_steps(folder: Path, name: str, size: int) -> str:
-    task, manifests = quote(str(folder)), quote(str(folder / "campaign.yaml"))
-    if size < _CONFIG_MAP_BYTES:
-        upload = f"kubectl create configmap {name} --from-file={task}"
-    else:
-        upload = f"collegium task push {task}, and put `digest:` in place of `configMapRef:`"
-    return (
-        f"Score the baseline:  collegium eval {task}\n"
-        f"Run it here:         collegium run {manifests} --task {task}\n"
-        f"Or on a cluster:     {upload}\n"
-        f"                     kubectl apply -f {manifests}"
-    )
+    announce(folder, files, write_task(folder, files, model, goal=topic), notices, as_json)

@@ -1,8 +1,11 @@
 """Makes this machine's processes match one campaign's Plan, as the operator does with Jobs."""
 
+import os
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 
 from collegium.api.base import Reason
 from collegium.api.campaign import Campaign
@@ -12,7 +15,7 @@ from collegium.api.status import FINISHED
 from collegium.decisions.plan import plan
 from collegium.tokens import Claims
 from collegium_cli.local.machine import Machine
-from collegium_cli.local.process import Process, bare_environment
+from collegium_cli.local.process import Process, bare_environment, module
 from collegium_cli.local.services import Services
 
 PAUSE_SECONDS = 0.1
@@ -96,10 +99,20 @@ class Driver:
             "COLLEGIUM_CAMPAIGN": metadata.uid,
         }
         log = services.folder.log(workload.name.rpartition("-")[0], self.campaign)
+        if workload.agent and (command := workload.agent.spec.command):
+            own = {
+                "PATH": os.pathsep.join([str(Path(sys.executable).parent), environment.get("PATH", "")]),
+                "OPENAI_BASE_URL": f"{services.gateway_url}/v1",
+                "OPENAI_API_KEY": environment["COLLEGIUM_TOKEN"],
+                "COLLEGIUM_MODEL": workload.agent.spec.model or "",
+            }
+            return Process(command, environment | own, log)
         if workload.agent:
-            return Process("collegium_agent", [], environment, log)
+            return Process(module("collegium_agent"), environment, log)
         arguments = self._machine.arguments(self.campaign.spec.sandbox, services.folder.path)
-        return Process("collegium_referee", arguments, environment | self._machine.environment(), log)
+        return Process(
+            module("collegium_referee", *arguments), environment | self._machine.environment(), log
+        )
 
     def _observe(self, name: str, process: Process) -> Observed:
         status = process.poll()

@@ -24,17 +24,20 @@ def bare_environment() -> dict[str, str]:
     return {n: v for n, v in os.environ.items() if n in _KEPT or n.startswith(("CUDA_", "NVIDIA_", "OMP_"))}
 
 
+def module(name: str, *arguments: str) -> list[str]:
+    """-P keeps the working folder, where a user's files may shadow a module, off the import path."""
+    return [sys.executable, "-P", "-m", name, *arguments]
+
+
 class Process:
     def __init__(
         self,
-        module: str,
-        arguments: Sequence[str],
+        command: Sequence[str],
         environment: Mapping[str, str],
         log: Path,
         fds: Sequence[int] = (),
     ) -> None:
-        # -P keeps the working folder, where a user's files may shadow a module, off the import path.
-        self._command = [sys.executable, "-P", "-m", module, *arguments]
+        self._command = command
         self._environment = environment
         self._fds = fds
         self.log = log
@@ -85,14 +88,20 @@ class Process:
     def stop(processes: Iterable["Process"], patience: float = 5) -> None:
         children = [process._child for process in processes]
         for child in children:
-            child.terminate()
+            _signal(child, signal.SIGTERM)
         deadline = time.monotonic() + patience
         for child in children:
             try:
                 child.wait(max(0, deadline - time.monotonic()))
             except subprocess.TimeoutExpired:
-                child.kill()
+                _signal(child, signal.SIGKILL)
                 child.wait()
+
+
+def _signal(child: subprocess.Popen[bytes], number: int) -> None:
+    """Its whole group: an agent of the user's may be a script with children of its own."""
+    if child.poll() is None:
+        os.killpg(child.pid, number)
 
 
 def _die_with_parent() -> None:

@@ -14,9 +14,9 @@ from collegium.api.base import CollegiumError
 from collegium.client import Archive
 from collegium.providers import Providers
 from collegium.sockets import listen
-from collegium.tokens import KEY_VARIABLE, Claims, sign
+from collegium.tokens import KEY_VARIABLE, Claims, Role, sign
 from collegium_archive.lock import InUse, lock
-from collegium_cli.local.process import Process
+from collegium_cli.local.process import Process, module
 from collegium_cli.local.state import StateFolder
 
 START_SECONDS = 600
@@ -69,7 +69,7 @@ def start(
             environment = {n: v for n, v in os.environ.items() if name == "gateway" or n not in keys} | shared
             arguments = ["--fd", str(bound.fileno()), "--providers", str(described), *own]
             processes[name] = Process(
-                f"collegium_{name}", arguments, environment, folder.log(name), [bound.fileno()]
+                module(f"collegium_{name}", *arguments), environment, folder.log(name), [bound.fileno()]
             )
             stack.callback(Process.stop, [processes[name]], 10 if name == "archive" else 2)
         for name, process in processes.items():
@@ -86,15 +86,15 @@ def start(
 
 
 @contextmanager
-def visit(folder: StateFolder) -> Iterator[Archive]:
-    """The archive that is running on the folder, or else one of its own, with an owner's token."""
+def visit(folder: StateFolder, role: Role = "owner") -> Iterator[Archive]:
+    """The archive that is running on the folder, or else one of its own."""
     with ExitStack() as stack:
         try:
             services = stack.enter_context(start(folder))
             url, key = services.archive_url, services.key
         except InUse:
             url, key = _running(folder)
-        yield stack.enter_context(closing(Archive(url, sign(Claims(role="owner"), key))))
+        yield stack.enter_context(closing(Archive(url, sign(Claims(role=role), key))))
 
 
 def _running(folder: StateFolder) -> tuple[str, str]:

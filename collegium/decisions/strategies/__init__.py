@@ -1,13 +1,25 @@
 """How agents share. A strategy keeps no state and calls no model."""
 
 from collegium.api.campaign import StrategyName
+from collegium.decisions.strategies.fuzz import Fuzz
+from collegium.decisions.strategies.graph import Graph
 from collegium.decisions.strategies.greedy import Greedy
 from collegium.decisions.strategies.isolated import Isolated
+from collegium.decisions.strategies.log import Log
 from collegium.decisions.strategies.papers import Papers
+from collegium.decisions.strategies.planner import Planner
 from collegium.decisions.strategies.protocol import Strategy
+from collegium.decisions.strategies.sampling import Sampling
+from collegium.decisions.strategies.teams import Teams
 
 STRATEGIES: dict[StrategyName, Strategy] = {
+    "Graph": Graph(),
     "Papers": Papers(),
+    "Teams": Teams(),
+    "Fuzz": Fuzz(),
+    "Planner": Planner(),
+    "Log": Log(),
     "Greedy": Greedy(),
     "Isolated": Isolated(),
+    "Sampling": Sampling(),
 }

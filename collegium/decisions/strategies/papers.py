@@ -19,7 +19,7 @@ class Papers(Strategy):
             return Brief(
                 action="Experiment", reason="It is the baseline.", base=record.baseline(), from_papers=True
             )
-        own = [past for past in record.recent(HISTORY) if past.author == agent.name]
+        own = record.recent(HISTORY, author=agent.name)
         base = record.leaders(1, agent.name)[0]
         return Brief(
             action="Experiment", reason="It is your best so far.", base=base, history=own, from_papers=True

@@ -8,7 +8,7 @@ from collegium_agent import replies
 from collegium_agent.desk import Desk
 from collegium_agent.editor import Editor
 from collegium_agent.errors import GiveUp, Useless
-from collegium_agent.gateway import Reply
+from collegium_agent.replies import Reply
 from collegium_agent.stages.notebook import Notebook
 
 DIALOGUE_ROUNDS = 2

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from collegium.api.record import Contribution, Note, Submission
+from collegium.api.record import Contribution, Note
 from collegium.client import Refused
 from collegium.decisions.repairs import is_gutted
 from collegium_agent.errors import Interrupted
@@ -39,19 +39,20 @@ def _edit(bench: Bench) -> None:
     base = Random(f"{notebook.cycle}/{len(notebook.results)}").choice(top)
     if edit := bench.editor.edit(bench.conversation, ROLE, "solve", bench.code(base), base=base):
         notebook.attempt = Attempt(
-            submission=Submission(parents=[base.commit], description=edit.idea, files=edit.files)
+            submission=edit.submission([base.commit], notebook.brief), base=base.commit
         )
 
 
 def _judge(bench: Bench, attempt: Attempt) -> None:
     desk, notebook = bench.desk, bench.notebook
     try:
-        result = desk.submit(attempt.submission, attempt.key)
+        result = desk.submit(attempt.submission, attempt.key, notebook.brief.parents)
     except Refused as refusal:
         if refusal.status not in (413, 422):
             raise
         bench.editor.note_useless(str(refusal))
         notebook.attempt = None
+        notebook.steps += bool(notebook.results)
         return
     bench.editor.note_accepted()
     if all(result.commit != earlier.commit for earlier in notebook.results):
@@ -68,7 +69,7 @@ def _judge(bench: Bench, attempt: Attempt) -> None:
 
 def _repair(bench: Bench, attempt: Attempt, failure: Contribution) -> Attempt | None:
     """A repair that removes the method is not run: its score would be credited to an idea never tried."""
-    broken, parent = attempt.submission, attempt.submission.parents[-1]
+    broken, parent = attempt.submission, attempt.base
     base = bench.desk.archive.solution(bench.desk.uid, parent)
     gutted = False
     for repairs in range(attempt.repairs + 1, REPAIRS + 1):
@@ -80,10 +81,8 @@ def _repair(bench: Bench, attempt: Attempt, failure: Contribution) -> Attempt | 
         gutted = is_gutted(base, broken.files, edit.files)
         if not gutted:
             description = f"Repaired: {broken.description.removeprefix('Repaired: ')}"
-            submission = Submission(
-                parents=[failure.commit, parent], description=description, files=edit.files
-            )
-            return Attempt(submission=submission, repairs=repairs)
+            submission = edit.submission([failure.commit, parent], bench.notebook.brief, description)
+            return Attempt(submission=submission, base=parent, repairs=repairs)
     text = "The repair of this run removed its method instead of mending it, so the method remains untested."
     bench.desk.archive.note(
         bench.desk.uid, Note(parents=[failure.commit], text=text), f"{attempt.key}-gutted"

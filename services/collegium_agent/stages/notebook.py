@@ -23,6 +23,7 @@ class Attempt(BaseModel):
 
     key: str = Field(default_factory=lambda: uuid4().hex)
     submission: Submission
+    base: str
     repairs: int = 0
 
 

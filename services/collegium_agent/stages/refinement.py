@@ -8,7 +8,7 @@ from statistics import mean
 from collegium.api.papers import Review
 from collegium_agent import replies
 from collegium_agent.errors import Useless
-from collegium_agent.gateway import Reply
+from collegium_agent.replies import Reply
 from collegium_agent.stages.bench import Bench
 from collegium_agent.stages.writing import as_text
 

@@ -17,7 +17,7 @@ class Paid(BaseModel):
     """An edit is saved before it is submitted, so that no crash makes it cost twice."""
 
     submission: Submission
-    lesson: Note | None = None
+    notes: list[Note]
     key: str = Field(default_factory=lambda: uuid4().hex)
 
 
@@ -57,21 +57,20 @@ class Iterate(Workflow):
         if edit is None:
             return
         # The lesson of one result comes with the next edit, which saves a call.
-        lesson = Note(parents=[last.commit], text=edit.lesson) if last and edit.lesson else None
-        self._paid = Paid(
-            submission=Submission(parents=[base.commit], description=edit.idea, files=edit.files),
-            lesson=lesson,
-        )
+        notes = [Note(parents=[last.commit], text=edit.lesson)] if last and edit.lesson else []
+        if edit.hypothesis and brief.wants_hypotheses:
+            notes.append(Note(kind="hypothesis", parents=[base.commit], text=edit.hypothesis))
+        self._paid = Paid(submission=edit.submission([base.commit], brief), notes=notes)
         desk.save("edit", self._paid)
         self.resume()
 
     def resume(self) -> None:
         desk, paid = self._desk, self._paid
         assert paid
-        if paid.lesson:
-            desk.archive.note(desk.uid, paid.lesson, paid.key)
+        for note in paid.notes:
+            desk.archive.note(desk.uid, note, f"{paid.key}-{note.kind}")
         try:
-            self._last = desk.submit(paid.submission, paid.key)
+            self._last = desk.submit(paid.submission, paid.key, paid.submission.parents[1:])
             self._editor.note_accepted()
         except Refused as refusal:
             if refusal.status not in (413, 422):

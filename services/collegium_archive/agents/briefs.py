@@ -8,17 +8,13 @@ from collegium.api.plan import Agent
 from collegium.api.record import Contribution, Note
 from collegium.api.status import FINISHED
 from collegium.decisions.strategies import STRATEGIES
+from collegium_archive.agents.situation import Situation
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import Refusal
 from collegium_archive.queue.submissions import has_room, require_searching
-from collegium_archive.record.views import View
 
 PREVIEW_BYTES = 4000
-
-
-def view(archive: Archive, campaign: Campaign, agent: Agent) -> View:
-    return archive.record.of(campaign.uid, STRATEGIES[campaign.spec.strategy].scope(agent))
 
 
 def assignment(archive: Archive, campaign: Campaign, agent: Agent) -> Assignment:
@@ -28,15 +24,14 @@ def assignment(archive: Archive, campaign: Campaign, agent: Agent) -> Assignment
     models = [
         model for model in agent.spec.models if not providers.obstacle(model, campaign.namespace, False)
     ]
-    with archive.changing(campaign.uid):
-        archive.roster.update(campaign.uid, agent.name, started=True)
+    _note_start(archive, campaign, agent)
     return Assignment(
         agent=agent,
         seed=campaign.spec.seed,
         rules=task.rules,
         task=campaign.state.task or "",
         namespace=campaign.namespace,
-        baseline=view(archive, campaign, agent).baseline(),
+        baseline=Situation(archive, campaign, agent).baseline(),
         public={path: _preview(content) for path, content in task.public.items()},
         packages=json.loads(archive.blobs.get(campaign.state.packages)),
         subject_model=campaign.spec.subject_model,
@@ -55,9 +50,10 @@ def brief(archive: Archive, uid: str, agent: Agent) -> Brief | None:
         return Brief(action="Stop", reason=over.message if over else "")
     if not campaign.searching or not has_room(archive, campaign):
         return None
+    _note_start(archive, campaign, agent)
     turn = archive.roster.get(uid, agent.name).turn
     rng = Random(f"{campaign.spec.seed}/{agent.name}/{turn}")
-    chosen = STRATEGIES[campaign.spec.strategy].brief(view(archive, campaign, agent), agent, rng)
+    chosen = STRATEGIES[campaign.spec.strategy].brief(Situation(archive, campaign, agent), agent, rng)
     if chosen.action == "Wait":
         return None
     files = archive.record.solution(uid, chosen.base.commit) if chosen.base else {}
@@ -73,11 +69,27 @@ def note(archive: Archive, campaign: Campaign, agent: Agent, written: Note, key:
         return earlier
     require_searching(campaign)
     for parent in written.parents:
-        view(archive, campaign, agent).get(parent)
+        target = Situation(archive, campaign, agent).get(parent)
+        if written.kind in ("critique", "endorsement") and target.author == agent.name:
+            raise Refusal(403, "OwnWork", f"An agent cannot write the {written.kind} of its own work.")
     with archive.changing(uid):
-        contribution = archive.record.add(uid, written.kind, agent.name, written.parents, written.text)
+        contribution = archive.record.add(
+            uid,
+            written.kind,
+            agent.name,
+            written.parents,
+            written.text,
+            tags=written.tags,
+            judgement=written.judgement,
+        )
         archive.replies.keep(uid, agent.name, key, contribution)
     return contribution
+
+
+def _note_start(archive: Archive, campaign: Campaign, agent: Agent) -> None:
+    """A closing search waits for the agents that have started, and for no guest."""
+    if campaign.agent(agent.name) and not archive.roster.get(campaign.uid, agent.name).started:
+        archive.roster.update(campaign.uid, agent.name, started=True)
 
 
 def _preview(content: bytes) -> PublicFile:

@@ -17,6 +17,7 @@ from collegium_archive.queue.results import sealed_repeats
 
 OVERTIME_SECONDS = 600
 """How far confirmation may run past budget.duration before it is given up."""
+LEADERS = 200
 ITEMS = TypeAdapter(list[Item])
 
 
@@ -52,7 +53,8 @@ def _freeze(archive: Archive, campaign: Campaign) -> None:
     task = archive.tasks.of(campaign)
     record = archive.record.of(campaign.uid, Scope())
     baseline = record.baseline().commit
-    ranked = [leader.commit for leader in record.leaders(campaign.spec.confirmation.finalists)]
+    leaders = [node for node in record.named("leaders", LEADERS) if not node.is_refuted]
+    ranked = [node.contribution.commit for node in leaders[: campaign.spec.confirmation.finalists]]
     # The baseline is the earliest contribution, so whatever ranks above it is strictly better.
     finalists = ranked[: ranked.index(baseline)] if baseline in ranked else ranked
     items = _evidence(archive, campaign, task) if finalists else []
@@ -65,7 +67,9 @@ def _freeze(archive: Archive, campaign: Campaign) -> None:
     for repeat in range(sealed_repeats(campaign, task)):
         for commit in (baseline, *finalists):
             keep_outputs = repeat == 0 and commit != baseline
-            archive.runs.seal(campaign, commit, secrets.randbelow(2**31), keep_outputs)
+            archive.runs.again(
+                campaign, "sealed", commit, secrets.randbelow(2**31), keep_outputs=keep_outputs
+            )
 
 
 def _evidence(archive: Archive, campaign: Campaign, task: Task) -> list[Item]:

@@ -8,6 +8,7 @@ from collegium.api.plan import Desired
 from collegium.api.record import PLATFORM
 from collegium.api.status import FINISHED
 from collegium.api.task import Task, TaskFiles
+from collegium.decisions.strategies.protocol import Scope
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns import lifecycle
 from collegium_archive.campaigns.store import Campaign
@@ -52,7 +53,9 @@ async def pin(archive: Archive, campaign: Campaign, files: dict[str, bytes]) -> 
     if campaign.state.loaded or campaign.phase in FINISHED:
         return
     try:
-        digest, loaded, task = await asyncio.to_thread(_load, archive, campaign, files)
+        digest, loaded, task = await asyncio.to_thread(
+            _load, archive, campaign, files, _start(archive, campaign)
+        )
     except tasks.TaskError as error:
         _trouble(archive, campaign, Reason(reason="InvalidTask", message=str(error)))
         return
@@ -87,8 +90,26 @@ async def _find_task(archive: Archive, campaign: Campaign) -> None:
         _trouble(archive, campaign, Reason(reason="TaskNotFound", message=message))
 
 
-def _load(archive: Archive, campaign: Campaign, files: dict[str, bytes]) -> tuple[str, str, Task]:
+def _start(archive: Archive, campaign: Campaign) -> dict[str, str] | None:
+    commit = campaign.spec.start_from
+    if commit is None:
+        return None
+    for earlier in archive.campaigns.all(campaign.namespace):
+        if archive.record.of(earlier.uid, Scope()).find(commit):
+            return archive.record.solution(earlier.uid, commit)
+    raise tasks.TaskError(
+        f"spec.startFrom: no campaign of namespace {campaign.namespace} has a contribution {commit}."
+    )
+
+
+def _load(
+    archive: Archive, campaign: Campaign, files: dict[str, bytes], start: dict[str, str] | None
+) -> tuple[str, str, Task]:
     task = tasks.load(files, campaign.spec.task.overrides)
+    if start is not None:
+        if why := tasks.check_solution(task.rules, task.solution, start):
+            raise tasks.TaskError(f"The solution of spec.startFrom does not fit this task: {why}")
+        task = task.model_copy(update={"solution": start})
     archive.record.git.create(campaign.uid, task.public.values())
     digest = archive.blobs.put(TaskFiles(files=files).packed())
     return digest, archive.blobs.put(task.model_dump_json().encode()), task

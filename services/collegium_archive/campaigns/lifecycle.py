@@ -10,7 +10,7 @@ from collegium_archive.campaigns import confirmation
 from collegium_archive.campaigns.progress import obstacle
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.preprints import report
-from collegium_archive.queue import leases
+from collegium_archive.queue import leases, results
 
 DUPLICATES_IN_A_ROW = 50
 QUIET_SECONDS = 60
@@ -59,14 +59,16 @@ def _search(archive: Archive, campaign: Campaign) -> None:
             archive.campaigns.update(uid, ended=cut)
         return
     if campaign.desired.ended and not archive.runs.open(uid, "search"):
-        if state.best is None:
+        if state.best is None and campaign.desired.ended.reason == "AgentsFailed":
             fail(archive, uid, campaign.desired.ended)
             return
-        _end(archive, uid, campaign.desired.ended)
+        _end(archive, uid, state.closing or campaign.desired.ended)
         return
+    results.conclude_hypotheses(archive, campaign)
     experiments = campaign.spec.budget.experiments
     if state.closing is None and experiments and state.experiments >= experiments:
-        closing = Reason(reason="ExperimentsReached", message=f"All {experiments} experiments were spent.")
+        message = f"The budget of {experiments} experiment{'s' * (experiments > 1)} was spent."
+        closing = Reason(reason="ExperimentsReached", message=message)
         with archive.changing(uid):
             state = archive.campaigns.update(uid, closing=closing).state
     if state.closing and _agents_are_done(archive, campaign):
@@ -85,7 +87,8 @@ def _cut_off(campaign: Campaign) -> Reason | None:
         message = f"The search used its share of {format_duration(limits.duration)}."
         return state.closing or Reason(reason="DurationReached", message=message)
     if limits.papers and state.papers >= limits.papers:
-        return Reason(reason="PapersReached", message=f"The budget of {limits.papers} papers was reached.")
+        message = f"The budget of {limits.papers} paper{'s' * (limits.papers > 1)} was reached."
+        return Reason(reason="PapersReached", message=message)
     if state.duplicates_in_a_row >= DUPLICATES_IN_A_ROW:
         message = f"The last {DUPLICATES_IN_A_ROW} submissions were all duplicates."
         return Reason(reason="OnlyDuplicates", message=message)

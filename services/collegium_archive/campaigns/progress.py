@@ -33,6 +33,8 @@ def progress(archive: Archive, campaign: Campaign) -> Progress:
         spent=spent(archive, campaign),
         papers=state.papers,
         duplicates=state.duplicates,
+        diversity=state.diversity,
+        seconds=campaign.seconds,
         agents={
             name: AgentProgress(
                 stage=agent.stage,
@@ -72,8 +74,8 @@ def obstacle(archive: Archive, campaign: Campaign) -> Reason | None:
         )
         return Reason(reason="NoSubjectModel", message=message)
     models = {model for agent in campaign.desired.agents for model in agent.spec.models}
-    workflows = {agent.spec.workflow for agent in campaign.desired.agents}
-    if STRATEGIES[spec.strategy].needs_words and workflows == {"Mutate"}:
+    has_words = {agent.spec.has_words for agent in campaign.desired.agents}
+    if STRATEGIES[spec.strategy].needs_words and has_words == {False}:
         message = (
             f"The {spec.strategy} strategy works through words, and Mutate has none. Add a lab with a model."
         )

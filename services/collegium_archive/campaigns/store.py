@@ -12,6 +12,7 @@ from collegium.api.campaign import CampaignSpec
 from collegium.api.plan import Agent, Desired
 from collegium.api.runs import Outcome
 from collegium.api.status import FINISHED, Finding, Phase, Scored
+from collegium.decisions import verification
 from collegium.decisions.budget import Allowance
 from collegium_archive.database import Database
 from collegium_archive.errors import Refusal
@@ -38,12 +39,16 @@ class State(Model):
     """The blob that lists what the sandbox has installed."""
     allowance: Allowance | None = None
     detectable: float | None = None
+    baseline_again: list[float] | None = None
+    """Its scores on other seeds. None until they are asked for."""
     best: Scored | None = None
     contributions: int = 0
     outcomes: dict[Outcome, int] = Field(default_factory=dict)
     gpu_seconds: float = 0
     duplicates: int = 0
     duplicates_in_a_row: int = 0
+    behaviours: list[str] = Field(default_factory=list)
+    """Of the latest scored experiments."""
     papers: int = 0
     closing: Reason | None = None
     """A budget is used up. Agents may still hand in what they have paid for."""
@@ -52,6 +57,14 @@ class State(Model):
     finding: Finding | None = None
     report: int | None = None
     failure: Reason | None = None
+
+    @property
+    def noise(self) -> float:
+        return verification.noise([self.baseline.score, *(self.baseline_again or [])]) if self.baseline else 0
+
+    @property
+    def diversity(self) -> float | None:
+        return round(len(set(self.behaviours)) / len(self.behaviours), 3) if self.behaviours else None
 
     @property
     def experiments(self) -> int:

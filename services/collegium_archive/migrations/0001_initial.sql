@@ -156,3 +156,17 @@ CREATE TABLE approvals (
     open INTEGER NOT NULL DEFAULT 1,
     UNIQUE (campaign, agent, key)
 );
+
+CREATE TABLE marks (
+    campaign TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    mark TEXT NOT NULL,
+    PRIMARY KEY (campaign, owner, mark)
+) WITHOUT ROWID;
+
+CREATE TABLE frontiers (
+    campaign TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    best TEXT NOT NULL,
+    PRIMARY KEY (campaign, owner)
+);

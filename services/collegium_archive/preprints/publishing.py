@@ -10,7 +10,7 @@ from collegium.api.record import Contribution
 from collegium.api.scalars import format_quantity
 from collegium.decisions import budget, claims
 from collegium.decisions.citations import Citations
-from collegium_archive.agents.briefs import view
+from collegium_archive.agents.situation import Situation
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import Refusal
@@ -47,7 +47,7 @@ class Manuscript:
 
     def __init__(self, archive: Archive, campaign: Campaign, agent: Agent, draft: Draft) -> None:
         self._archive, self._campaign, self._agent, self._draft = archive, campaign, agent, draft
-        self._record = view(archive, campaign, agent)
+        self._record = Situation(archive, campaign, agent)
         self._runs = [self._record.get(commit) for commit in dict.fromkeys(draft.experiments)]
         if stray := next((run for run in self._runs if run.outcome is None), None):
             raise Refusal(422, "NotAResult", f"Contribution {stray.commit} is not the result of a run.")

@@ -1,6 +1,8 @@
 """Lends runs to referees, with the GPU time that they may use, and takes them back."""
 
+import json
 from hashlib import sha256
+from typing import Any
 
 from collegium.api.base import Reason
 from collegium.api.runs import Lease, Pool, Report
@@ -10,16 +12,18 @@ from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import Refusal
 from collegium_archive.queue import results
+from collegium_archive.queue.measuring import item_values
 from collegium_archive.queue.runs import Run
 
 HEARTBEAT_SECONDS = 5.0
+MAKE_WAY_SECONDS = 30
 MAX_ERRORS = 3
 MAX_LAPSES = 8
 _GPU_REACHED = Reason(reason="GpuHoursReached", message="budget.gpuHours has no room for another run.")
 _USD_REACHED = Reason(reason="UsdReached", message="budget.usd has no room for another run.")
 
 
-def lease(archive: Archive, uid: str, pool: Pool, key: str) -> Lease | None:
+def lease(archive: Archive, uid: str, pool: Pool, key: str, is_used: bool) -> Lease | None:
     """The pool's oldest queued run, or the one that `key` was given before."""
     campaign = archive.campaigns.get(uid)
     runs = archive.runs.open(uid, pool)
@@ -28,7 +32,7 @@ def lease(archive: Archive, uid: str, pool: Pool, key: str) -> Lease | None:
         raise Refusal(410, "PoolClosed", "This pool has no more runs.")
     if given := next((run for run in runs if run.state == "leased" and run.lease_key == key), None):
         return _describe(archive, campaign, given)
-    run = next((run for run in runs if run.state == "queued"), None)
+    run = _next(archive, runs, is_used)
     if run is None:
         return None
 
@@ -113,6 +117,21 @@ def starve(archive: Archive, campaign: Campaign, run: Run, reason: Reason) -> No
             archive.campaigns.update(campaign.uid, closing=reason)
 
 
+def _next(archive: Archive, runs: list[Run], is_used: bool) -> Run | None:
+    """A verification waits for the baseline's noise, and for a sandbox that has run nothing else."""
+    for run in (run for run in runs if run.state == "queued"):
+        if run.kind != "verification":
+            return run
+        if any(other.kind == "noise" for other in runs):
+            continue
+        if not is_used:
+            return run
+        if not archive.pulses.heard(("made way", run.id), MAKE_WAY_SECONDS):
+            archive.pulses.beat(("made way", run.id))
+            raise Refusal(410, "PoolClosed", "Make way for a fresh sandbox, which a verification needs.")
+    return None
+
+
 def _release(archive: Archive, run: Run) -> None:
     """Charges a lease's GPU time, and returns its run to the queue."""
     if run.state != "leased" or run.leased_at is None:
@@ -173,4 +192,17 @@ def _describe(archive: Archive, campaign: Campaign, run: Run) -> Lease:
         resamples=verdict.RESAMPLES if run.kind in ("sealed", "baseline") else 0,
         resample_seed=int.from_bytes(sha256(campaign.uid.encode()).digest()[:3]),
         keep_outputs=bool(run.keep_outputs),
+        **_pace(archive, campaign, run),
     )
+
+
+def _pace(archive: Archive, campaign: Campaign, run: Run) -> dict[str, Any]:
+    """The best run that its author may see, by which a hopeless one is known early."""
+    if run.kind != "experiment" or not archive.tasks.rules(campaign).stop_early:
+        return {}
+    best = results.situation_of(archive, campaign, run).leaders(1)[0].commit
+    curve = archive.record.attachment(run.campaign, best, "curve.json")
+    return {
+        "best_values": item_values(archive, run.campaign, best) or None,
+        "best_curve": json.loads(curve or b"null"),
+    }

@@ -2,17 +2,23 @@
 
 import asyncio
 import json
+import secrets
 
 from collegium.api.base import Reason
-from collegium.api.record import PLATFORM, Contribution
+from collegium.api.record import PLATFORM, Contribution, Judgement, Kind, Moment
 from collegium.api.runs import Report
 from collegium.api.status import Scored
 from collegium.api.task import Task
-from collegium.decisions import budget, verdict
+from collegium.decisions import budget, signals, verdict, verification
+from collegium.decisions.strategies import STRATEGIES
 from collegium.decisions.strategies.protocol import Scope
+from collegium_archive.agents.situation import Situation, guest
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
+from collegium_archive.queue.measuring import measure
 from collegium_archive.queue.runs import Run
+
+BEHAVIOURS = 50
 
 
 def finish(archive: Archive, run: Run, report: Report, detectable: float | None = None) -> None:
@@ -21,12 +27,19 @@ def finish(archive: Archive, run: Run, report: Report, detectable: float | None 
         archive.runs.update(run, state="done", outcome=report.outcome, report=report.model_dump_json())
         return
     campaign = archive.campaigns.get(run.campaign)
+    if run.kind == "noise":
+        archive.runs.update(run, state="done", outcome=report.outcome)
+        if report.outcome == "scored":
+            archive.campaigns.update(
+                run.campaign, baseline_again=[*(campaign.state.baseline_again or []), report.score]
+            )
+        return
     contribution = _contribute(archive, campaign, run, report)
     archive.runs.update(
         run, state="done", outcome=report.outcome, result=contribution.commit, submission=None
     )
-    if run.kind == "experiment":
-        _charge(archive, campaign, contribution)
+    if run.kind != "baseline":
+        _charge(archive, campaign, contribution, report)
     elif contribution.score is None:
         message = f"The task's own solution did not score ({report.outcome}): {report.detail}"
         archive.campaigns.update(campaign.uid, failure=Reason(reason="BaselineFailed", message=message))
@@ -38,6 +51,37 @@ def finish(archive: Archive, run: Run, report: Report, detectable: float | None 
             allowance=_allowance(archive, campaign, run, report),
             detectable=detectable,
         )
+        if STRATEGIES[campaign.spec.strategy].needs_noise:
+            measure_noise(archive, archive.campaigns.get(campaign.uid))
+
+
+def measure_noise(archive: Archive, campaign: Campaign) -> None:
+    """Queues the baseline on other seeds, unless that was done before. Call it inside a transaction."""
+    baseline = campaign.state.baseline
+    if campaign.state.baseline_again is None and baseline and baseline.commit:
+        archive.campaigns.update(campaign.uid, baseline_again=[])
+        for _ in range(verification.NOISE_RUNS):
+            archive.runs.again(campaign, "noise", baseline.commit, secrets.randbelow(2**31))
+
+
+def conclude_hypotheses(archive: Archive, campaign: Campaign) -> None:
+    """What is concluded changes the record, so asking again draws nothing twice."""
+    record = Situation(archive, campaign, guest(PLATFORM))
+    if any(result.hypothesis for result in record.recent(1, ("result",))):
+        for drawn in STRATEGIES[campaign.spec.strategy].conclude(record):
+            with archive.changing(campaign.uid):
+                archive.record.add(
+                    campaign.uid,
+                    "insight",
+                    PLATFORM,
+                    [drawn.hypothesis],
+                    drawn.text,
+                    judgement=drawn.judgement,
+                )
+
+
+def situation_of(archive: Archive, campaign: Campaign, run: Run) -> Situation:
+    return Situation(archive, campaign, campaign.agent(run.agent) or guest(run.agent or PLATFORM))
 
 
 def cut_off(archive: Archive, run: Run, why: str) -> None:
@@ -71,41 +115,73 @@ async def forecast_detectable(archive: Archive, campaign: Campaign, report: Repo
 
 
 def _contribute(archive: Archive, campaign: Campaign, run: Run, report: Report) -> Contribution:
-    submission, author = archive.runs.submission(run), run.agent or PLATFORM
-    attachments = {}
+    uid, author, attachments = campaign.uid, run.agent or PLATFORM, {}
     if report.values is not None:
         items = archive.tasks.of(campaign).development
         by_item = [[item.id, value] for item, value in zip(items, report.values, strict=False)]
         attachments["items.json"] = json.dumps(by_item, separators=(",", ":")).encode()
-    contribution = archive.record.add(
-        campaign.uid,
-        "setup" if run.kind == "baseline" else "result",
-        author,
-        submission.parents,
-        submission.description,
-        submission.files,
-        attachments,
-        score=report.score if report.outcome == "scored" else None,
-        usd=budget.to_usd(archive.calls.unattributed(campaign.uid, author, run.id)),
-        **report.model_dump(
-            include={"outcome", "metrics", "feedback", "detail", "output", "seconds", "hardware"}
-        ),
+    if report.curve:
+        attachments["curve.json"] = json.dumps(report.curve).encode()
+    facts = report.model_dump(
+        include={"outcome", "metrics", "feedback", "detail", "output", "seconds", "hardware"}
     )
-    archive.calls.attribute(campaign.uid, author, run.id, contribution.commit)
+    facts["score"] = report.score if report.outcome == "scored" else None
+    facts["usd"] = budget.to_usd(archive.calls.unattributed(uid, author, run.id))
+    charged = run.kind != "baseline" and report.outcome != "error"
+    spent = budget.to_usd(archive.calls.totals(uid).cost)
+    facts["at"] = Moment(
+        experiments=campaign.state.experiments + charged, usd=spent, seconds=round(campaign.seconds, 1)
+    )
+    if run.subject:
+        facts["judgement"] = (
+            _judge(archive, campaign, run.subject, facts["score"]) if report.outcome != "error" else None
+        )
+        said = f"{facts['judgement'] or 'Not judged'}: a re-run of {run.subject[:8]}"
+        contribution = archive.record.add(
+            uid, "verification", author, [run.subject], said, None, attachments, **facts
+        )
+    else:
+        submission = archive.runs.submission(run)
+        facts |= {"tags": submission.tags, "predicted": submission.predicted}
+        if run.kind == "experiment":
+            facts |= measure(archive, campaign, situation_of(archive, campaign, run), submission, report)
+        kind: Kind = "setup" if run.kind == "baseline" else "result"
+        contribution = archive.record.add(
+            uid,
+            kind,
+            author,
+            submission.parents,
+            submission.description,
+            submission.files,
+            attachments,
+            **facts,
+        )
+    archive.calls.attribute(uid, author, run.id, contribution.commit)
     return contribution
 
 
-def _charge(archive: Archive, campaign: Campaign, result: Contribution) -> None:
+def _judge(archive: Archive, campaign: Campaign, target: str, score: float | None) -> Judgement:
+    record = archive.record.of(campaign.uid, Scope())
+    sign = 1 if archive.tasks.rules(campaign).direction == "maximize" else -1
+    claimed, baseline = (sign * (one.score or 0) for one in (record.get(target), record.baseline()))
+    return verification.judge(
+        claimed, None if score is None else sign * score, baseline, campaign.state.noise
+    )
+
+
+def _charge(archive: Archive, campaign: Campaign, result: Contribution, report: Report) -> None:
     uid, state = campaign.uid, campaign.state
     assert result.outcome
     outcomes = state.outcomes | {result.outcome: state.outcomes.get(result.outcome, 0) + 1}
+    behaviours = state.behaviours
     best, merit = state.best, archive.record.merit(campaign, result)
     if merit is not None and result.score is not None:
+        behaviours = [*behaviours, signals.behaviour(report)][-BEHAVIOURS:]
         leader = archive.record.of(uid, Scope()).get(best.commit) if best and best.commit else None
         record = archive.record.merit(campaign, leader) if leader else None
         if record is None or merit > record:
             best = Scored(score=result.score, commit=result.commit, agent=result.author)
-    archive.campaigns.update(uid, outcomes=outcomes, best=best)
+    archive.campaigns.update(uid, outcomes=outcomes, best=best, behaviours=behaviours)
     if result.outcome != "error":
         experiments = archive.roster.get(uid, result.author).experiments + 1
         archive.roster.update(uid, result.author, experiments=experiments)

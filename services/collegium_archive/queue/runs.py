@@ -56,16 +56,11 @@ class Runs:
             submission=submission.model_dump_json(),
         )
 
-    def seal(self, campaign: Campaign, subject: str, seed: int, keep_outputs: bool) -> int:
-        return self._database.insert(
-            "runs",
-            campaign=campaign.uid,
-            kind="sealed",
-            pool="confirmation",
-            seed=seed,
-            subject=subject,
-            keep_outputs=keep_outputs,
-        )
+    def again(self, campaign: Campaign, kind: RunKind, subject: str, seed: int, **more: Any) -> int:
+        """Queues a contribution to be run once more."""
+        pool = "confirmation" if kind == "sealed" else "search"
+        columns = {"campaign": campaign.uid, "kind": kind, "pool": pool, "seed": seed, "subject": subject}
+        return self._database.insert("runs", **columns, **more)
 
     def get(self, run: int) -> Run:
         found = self._select("id = ?", run)
@@ -89,6 +84,10 @@ class Runs:
     def submission(self, run: Run) -> Submission:
         stored = self._database.value("SELECT submission FROM runs WHERE id = ?", run.id)
         return Submission.model_construct(**json.loads(stored))
+
+    def description(self, run: Run) -> str:
+        sql = "SELECT json_extract(submission, '$.description') FROM runs WHERE id = ?"
+        return self._database.value(sql, run.id) or ""
 
     def sealed_reports(self, uid: str, subject: str) -> list[Report]:
         sql = "SELECT report FROM runs WHERE kind = 'sealed' AND campaign = ? AND subject = ? ORDER BY id"

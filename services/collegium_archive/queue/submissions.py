@@ -10,6 +10,7 @@ from collegium.decisions.fingerprint import fingerprint
 from collegium.decisions.strategies import STRATEGIES
 from collegium.decisions.strategies.protocol import Scope
 from collegium.tasks import check_solution
+from collegium_archive.agents.situation import Situation
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import Refusal
@@ -28,15 +29,14 @@ def submit(archive: Archive, campaign: Campaign, agent: Agent, submission: Submi
         return ticket
     require_searching(campaign)
     strategy = STRATEGIES[campaign.spec.strategy]
-    scope = strategy.scope(agent)
-    record = archive.record.of(uid, scope)
+    record = Situation(archive, campaign, agent)
     for parent in submission.parents:
         record.get(parent)
     if why := _why_not(archive.tasks.of(campaign), submission.files):
         raise Refusal(422, "InvalidSolution", why)
 
     essence = fingerprint(submission.files)
-    earlier = next((run for run in archive.runs.equal(uid, essence) if _is_seen(run, scope, record)), None)
+    earlier = next((run for run in archive.runs.equal(uid, essence) if _is_seen(run, record)), None)
     if earlier is None:
         require_room(archive, campaign)
         if refusal := strategy.admit(record, submission):
@@ -73,7 +73,8 @@ def has_room(archive: Archive, campaign: Campaign) -> bool:
         free = state.allowance is not None and state.allowance.run_cap_nano is None
         if not (free and state.closing.reason in ("UsdReached", "MonthlyCapReached")):
             return False
-    return limit is None or state.experiments + len(archive.runs.open(campaign.uid, "search")) < limit
+    reserved = sum(run.kind != "noise" for run in archive.runs.open(campaign.uid, "search"))
+    return limit is None or state.experiments + reserved < limit
 
 
 def require_room(archive: Archive, campaign: Campaign) -> None:
@@ -87,10 +88,10 @@ def require_searching(campaign: Campaign) -> None:
         raise Refusal(409, "NotSearching", why)
 
 
-def _is_seen(run: Run, scope: Scope, record: View) -> bool:
+def _is_seen(run: Run, record: View) -> bool:
     if run.result:
         return record.find(run.result) is not None
-    return scope.author in (None, run.agent)
+    return record.scope.author in (None, run.agent)
 
 
 def _why_not(task: Task, files: dict[str, str]) -> str | None:

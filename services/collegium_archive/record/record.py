@@ -21,7 +21,8 @@ from collegium_archive.campaigns.store import Campaign, Campaigns
 from collegium_archive.campaigns.tasks import Tasks
 from collegium_archive.database import Database
 from collegium_archive.record.git import Entries, Git, blob, make_commit
-from collegium_archive.record.views import View, Views
+from collegium_archive.record.index import Index
+from collegium_archive.record.views import View
 
 FACTS = ".collegium/"
 
@@ -41,14 +42,14 @@ class Record:
         self._tasks = tasks
         self._clock = clock
         self.git = Git(folder / "git", staging)
-        self.views = Views(folder / "index")
+        self.index = Index(folder / "index")
         self._public = lru_cache(maxsize=64)(self._public_entries)
         self._solution = lru_cache(maxsize=64)(self._read_solution)
         self._written = 0
         self._unflushed: list[Path] = []
 
     def of(self, uid: str, scope: Scope) -> View:
-        return View(self.views, uid, scope)
+        return View(self.index, uid, scope)
 
     def add(
         self,
@@ -63,7 +64,9 @@ class Record:
     ) -> Contribution:
         """Call it inside a transaction. Without `solution`, the commit has its first parent's."""
         campaign = self._campaigns.get(uid)
+        built_on = map(self.of(uid, Scope()).get, parents)
         facts = Contribution(
+            hypothesis=next((parent.tests for parent in built_on if parent.tests), None),
             number=campaign.state.contributions,
             kind=kind,
             author=author,
@@ -122,7 +125,7 @@ class Record:
             if contribution.number == 0 or (state.best and state.best.commit == contribution.commit):
                 branches["main"] = contribution.commit
             self._unflushed += self.git.store(uid, objects, branches)
-            self.views.add(uid, contribution, row["merit"])
+            self.index.add(uid, contribution, row["merit"])
             self._written = row["id"]
 
     async def make_durable(self) -> None:
@@ -136,18 +139,18 @@ class Record:
         """Finishes what a crash interrupted, and rebuilds the views that lack something."""
         self.catch_up()
         for campaign in self._campaigns.all():
-            if self.views.count(campaign.uid) != campaign.state.contributions:
+            if self.index.count(campaign.uid) != campaign.state.contributions:
                 self.reindex(campaign)
 
     def close(self) -> None:
-        self.views.database.close()
+        self.index.database.close()
 
     def reindex(self, campaign: Campaign) -> None:
         found = [self._read_facts(campaign.uid, commit) for commit in self.git.commits(campaign.uid)]
-        with self.views.database.transaction():
-            self.views.forget(campaign.uid)
+        with self.index.database.transaction():
+            self.index.forget(campaign.uid)
             for contribution in sorted(found, key=lambda contribution: contribution.number):
-                self.views.add(campaign.uid, contribution, self.merit(campaign, contribution))
+                self.index.add(campaign.uid, contribution, self.merit(campaign, contribution))
 
     def _read_facts(self, uid: str, commit: str) -> Contribution:
         facts = self.attachment(uid, commit, "contribution.json") or b""

@@ -1,65 +1,52 @@
-"""Indexed queries over contributions. Everything here is derived from Git."""
+"""Queries over the index of contributions."""
 
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
-from collegium.api.record import Contribution, Kind
+from collegium.api.record import Contribution, Kind, Node, Tally
 from collegium.decisions.strategies.protocol import Scope
-from collegium_archive.database import Database
 from collegium_archive.errors import Refusal
+from collegium_archive.record.index import Index
 
-FILENAME = "views-1.db"
-"""A change of schema takes a new name, and so a rebuild."""
-_SCHEMA = """
-CREATE TABLE contributions (
-    campaign TEXT NOT NULL,
-    number INTEGER NOT NULL,
-    sha TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    author TEXT NOT NULL,
-    merit REAL,
-    published INTEGER NOT NULL DEFAULT 0,
-    facts TEXT NOT NULL,
-    PRIMARY KEY (campaign, number)
-);
-CREATE UNIQUE INDEX by_commit ON contributions (campaign, sha);
-CREATE INDEX by_merit ON contributions (campaign, merit DESC, number) WHERE merit IS NOT NULL
-"""
-
-
-class Views:
-    def __init__(self, index: Path) -> None:
-        self.database = Database(index / FILENAME, durable=False)
-        self.database.migrate([_SCHEMA])
-
-    def add(self, uid: str, contribution: Contribution, merit: float | None) -> None:
-        """`merit` is the score, signed so that more is better."""
-        self.database.run(
-            "INSERT OR IGNORE INTO contributions VALUES (?, ?, ?, ?, ?, ?, 0, ?)",
-            uid,
-            contribution.number,
-            contribution.commit,
-            contribution.kind,
-            contribution.author,
-            merit,
-            contribution.model_dump_json(exclude_none=True),
-        )
-        if contribution.paper is not None:
-            sql = "UPDATE contributions SET published = 1 WHERE campaign = ? AND sha IN (?, ?)"
-            self.database.run(sql, uid, contribution.commit, contribution.parents[0])
-
-    def forget(self, uid: str) -> None:
-        self.database.run("DELETE FROM contributions WHERE campaign = ?", uid)
-
-    def count(self, uid: str) -> int:
-        return int(self.database.value("SELECT count(*) FROM contributions WHERE campaign = ?", uid))
+MOST_HYPOTHESES = 50
+_OPEN = "kind = 'hypothesis' AND coalesce(standing, '') NOT IN ('Falsified', 'Retired')"
+_BEST_FIRST = "ORDER BY merit DESC, number"
+_SCORED = "kind = 'result' AND merit IS NOT NULL"
+NODE_VIEWS = {
+    "leaders": f"AND merit IS NOT NULL {_BEST_FIRST}",
+    "most-built-on": "AND evidence > 0 ORDER BY evidence DESC, number",
+    "leaves": "AND kind = 'result' AND follow_ups = 0 ORDER BY number DESC",
+    "underexplored": f"AND {_SCORED} AND follow_ups < 2 {_BEST_FIRST}",
+    "unverified": f"AND {_SCORED} AND confirmations + failures = 0 {_BEST_FIRST}",
+    "contested": f"AND failures > 0 {_BEST_FIRST}",
+    "open-hypotheses": f"AND {_OPEN} ORDER BY number DESC",
+    "recent": "ORDER BY number DESC",
+}
+_TALLIES = {
+    "tags": ("tag.value", ", json_each(facts, '$.tags') tag"),
+    "contributors": ("author", ""),
+    "clusters": (
+        "(SELECT json_extract(first.facts, '$.description') FROM contributions first"
+        " WHERE first.campaign = c.campaign AND first.number = c.cluster)",
+        "",
+    ),
+}
+TALLY_VIEWS = tuple(_TALLIES)
+_NODE = (
+    "facts, merit, evidence, follow_ups, fruitful, confirmations, failures, standing, cluster,"
+    " coalesce((SELECT size - 1 FROM clusters WHERE campaign = c.campaign AND cluster = c.cluster), 0)"
+    " AS near_duplicates"
+)
+_parse = lru_cache(maxsize=1024)(Contribution.model_validate_json)
 
 
 class View:
     """One campaign's contributions, as far as a scope lets them be seen."""
 
-    def __init__(self, views: Views, uid: str, scope: Scope) -> None:
-        self._database = views.database
+    def __init__(self, index: Index, uid: str, scope: Scope) -> None:
+        self.scope = scope
+        self._database = index.database
+        self._uid = uid
         self._seen = "campaign = ?"
         self._values: tuple[Any, ...] = (uid,)
         if scope.author:
@@ -75,21 +62,63 @@ class View:
             raise Refusal(404, "ContributionNotFound", f"The campaign shows you no contribution {commit}.")
         return found
 
+    def node(self, commit: str) -> Node:
+        return self._nodes("AND sha = ?", self.get(commit).commit)[0]
+
     def baseline(self) -> Contribution:
         return self._select("AND number = 0")[0]
 
     def leaders(self, limit: int, author: str | None = None) -> list[Contribution]:
         whose = "AND (number = 0 OR author = coalesce(?, author))"
-        return self._select(
-            f"AND merit IS NOT NULL {whose} ORDER BY merit DESC, number LIMIT ?", author, limit
-        )
+        return self._select(f"AND merit IS NOT NULL {whose} {_BEST_FIRST} LIMIT ?", author, limit)
 
-    def recent(self, limit: int, kinds: tuple[Kind, ...] = ("result", "insight")) -> list[Contribution]:
-        marks = ", ".join("?" * len(kinds))
-        return self._select(f"AND kind IN ({marks}) ORDER BY number DESC LIMIT ?", *kinds, limit)[::-1]
+    def recent(
+        self,
+        limit: int,
+        kinds: tuple[Kind, ...] = ("result", "insight"),
+        author: str | None = None,
+        hypothesis: str | None = None,
+    ) -> list[Contribution]:
+        only = {name: value for name, value in (("author", author), ("hypothesis", hypothesis)) if value}
+        rest = "".join(f"AND {name} = ? " for name in only) + "AND kind = ? ORDER BY number DESC LIMIT ?"
+        # One indexed query for each kind. A single one would walk the whole campaign when a kind is rare.
+        found = [one for kind in kinds for one in self._select(rest, *only.values(), kind, limit)]
+        return sorted(found, key=lambda one: one.number)[-limit:]
 
     def after(self, number: int, limit: int) -> list[Contribution]:
         return self._select("AND number > ? ORDER BY number LIMIT ?", number, limit)
+
+    def children(self, commit: str, kind: Kind) -> list[Contribution]:
+        numbers = "SELECT child FROM edges WHERE campaign = ? AND parent = ? AND kind = ? LIMIT 1000"
+        return self._select(f"AND number IN ({numbers}) ORDER BY number", self._uid, commit, kind)
+
+    def frontier(self, limit: int) -> list[Node]:
+        nodes = self._nodes(f"{NODE_VIEWS['leaders']} LIMIT ?", limit) + self._nodes("AND number = 0")
+        nodes += self._nodes("AND kind = 'result' ORDER BY number DESC LIMIT ?", limit)
+        distinct = {node.contribution.number: node for node in nodes}.values()
+        return sorted(
+            distinct, key=lambda node: (node.merit is None, -(node.merit or 0), node.contribution.number)
+        )
+
+    def open_hypotheses(self) -> list[Node]:
+        return self.named("open-hypotheses", MOST_HYPOTHESES)[::-1]
+
+    def named(self, name: str, limit: int) -> list[Node]:
+        return self._nodes(f"{NODE_VIEWS[name]} LIMIT ?", limit)
+
+    def tallies(self, name: str, limit: int) -> list[Tally]:
+        key, join = _TALLIES[name]
+        # With max(), SQLite takes the bare score from the row that has the greatest merit.
+        rows = self._database.rows(
+            f"SELECT {key} AS name, count(*), sum(evidence), max(merit), json_extract(facts, '$.score')"
+            f" FROM contributions c {join} WHERE {self._seen} AND name IS NOT NULL"
+            " GROUP BY name ORDER BY 2 DESC, name LIMIT ?",
+            *self._values,
+            limit,
+        )
+        return [
+            Tally(name=r[0], count=r[1], evidence=r[2], best=None if r[3] is None else r[4]) for r in rows
+        ]
 
     def lineage(self, commit: str) -> list[Contribution]:
         """From the baseline to this contribution, along first parents."""
@@ -108,6 +137,10 @@ class View:
 
     def _select(self, rest: str, *values: Any) -> list[Contribution]:
         sql = f"SELECT facts FROM contributions WHERE {self._seen} {rest}"
-        return [
-            Contribution.model_validate_json(f) for f in self._database.column(sql, *self._values, *values)
-        ]
+        return list(map(_parse, self._database.column(sql, *self._values, *values)))
+
+    def _nodes(self, rest: str, *values: Any) -> list[Node]:
+        rows = self._database.rows(
+            f"SELECT {_NODE} FROM contributions c WHERE {self._seen} {rest}", *self._values, *values
+        )
+        return [Node.model_validate({**row, "contribution": _parse(row["facts"])}) for row in rows]

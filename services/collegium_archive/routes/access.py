@@ -1,15 +1,17 @@
 """Who may use a route. Each route names one of the annotations at the end."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Header, Path, Query, Request
 
+from collegium.api.agents import GUEST_HEADER, GUEST_NAME
 from collegium.api.plan import Agent
 from collegium.api.runs import Pool
 from collegium.decisions.strategies.protocol import Scope
 from collegium.tokens import Claims, Role
-from collegium_archive.agents.briefs import view
+from collegium_archive.agents.situation import Situation, guest
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import Refusal
@@ -73,6 +75,14 @@ class Visit:
 class Reader(Visit):
     record: View
 
+    def require_whole_record(self) -> None:
+        if self.record.scope.author:
+            raise Refusal(
+                403,
+                "Forbidden",
+                f"Under {self.campaign.spec.strategy}, an agent sees only a part of the record.",
+            )
+
 
 @dataclass(frozen=True)
 class Author(Visit):
@@ -116,12 +126,18 @@ async def _reader(request: Request, uid: Uid) -> Reader:
     caller = caller_of(request)
     archive, campaign = caller.archive, caller.campaign(uid, "owner", "operator", "agent")
     if caller.claims.role == "agent":
-        return Reader(archive, campaign, view(archive, campaign, caller.agent(campaign)))
+        return Reader(archive, campaign, Situation(archive, campaign, caller.agent(campaign)))
     return Reader(archive, campaign, archive.record.of(uid, Scope()))
 
 
 async def _author(request: Request, uid: Uid) -> Author:
     caller = caller_of(request)
+    if caller.claims.role == "owner" and (name := request.headers.get(GUEST_HEADER)):
+        if not re.fullmatch(GUEST_NAME, name):
+            raise Refusal(
+                422, "Invalid", "A guest's name has up to 40 lower-case letters, digits and hyphens."
+            )
+        return Author(caller.archive, caller.campaign(uid, "owner"), guest(f"{name}_guest"))
     campaign = caller.campaign(uid, "agent")
     return Author(caller.archive, campaign, caller.agent(campaign))
 

@@ -8,7 +8,7 @@ from collegium.api.base import Reason
 from collegium.api.record import Contribution, Note, Receipt, Submission
 from collegium_archive.agents import briefs
 from collegium_archive.campaigns import lifecycle
-from collegium_archive.queue import submissions
+from collegium_archive.queue import submissions, verifying
 from collegium_archive.routes.access import AsAgent, Key, Wait
 
 router = APIRouter(prefix="/campaigns/{uid}")
@@ -37,6 +37,16 @@ async def submit(author: AsAgent, submission: Submission, key: Key, wait: Wait =
         lifecycle.advance(archive, uid)
     receipt = await archive.signals.until(uid, lambda: submissions.receipt(archive, ticket), wait)
     return receipt or Receipt(duplicate=ticket.duplicate, finished=False)
+
+
+@router.post("/contributions/{commit}/verifications")
+async def verify(author: AsAgent, commit: str, key: Key, wait: Wait = 0) -> Receipt:
+    archive = author.archive
+    ticket = verifying.verify(archive, author.campaign, author.agent, commit, key)
+    receipt = await archive.signals.until(
+        author.campaign.uid, lambda: submissions.receipt(archive, ticket), wait
+    )
+    return receipt or Receipt(duplicate=False, finished=False)
 
 
 @router.post("/contributions")

@@ -73,7 +73,7 @@ async def reindex(caller: AsAnyone) -> dict[str, int]:
     for campaign in archive.campaigns.all(caller.claims.namespace):
         if campaign.state.contributions:
             archive.record.reindex(campaign)
-            contributions += archive.record.views.count(campaign.uid)
+            contributions += archive.record.index.count(campaign.uid)
             await asyncio.sleep(0)
     return {"contributions": contributions, "papers": await archive.search.reindex(caller.claims.namespace)}
 

@@ -1,6 +1,8 @@
 """Checks each request's token and size before a byte of its body is read."""
 
 import re
+from base64 import b64decode
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.exceptions import HTTPException
@@ -18,6 +20,7 @@ OPEN_PATHS = ("/healthz", "/metrics")
 LOCAL_OWNER = Claims(role="owner")
 """Whoever sits at the machine, under `collegium serve`. It owns every namespace of the state folder."""
 _LIMITS = (
+    (re.compile(r"^/api/v1/backup$"), 2**20 * MIB),
     (re.compile(r"/tasks?$"), 96 * MIB),
     (re.compile(r"^/api/v1/runs/\d+/outputs/"), MAX_OUTPUT_BYTES),
     (re.compile(r"/uploads?$"), pdf_text.MAX_BYTES + MIB),
@@ -45,13 +48,17 @@ class Gate:
             scope["claims"] = self._claims(request)
             _check_size(request, limit)
         except Refusal as refusal:
-            await refusal_response(refusal)(scope, receive, send)
+            response = refusal_response(refusal)
+            if refusal.status == 401 and "/git/" in scope["path"]:
+                response.headers["WWW-Authenticate"] = 'Basic realm="Collegium"'
+            await response(scope, receive, send)
             return
         await self._app(scope, _bounded(receive, limit), send)
 
     def _claims(self, request: Request) -> Claims:
-        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        token = request.headers.get("x-collegium-token") or bearer
+        token = request.headers.get("x-collegium-token") or _credential(
+            request.headers.get("authorization", "")
+        )
         if not token and self._without_login:
             _check_origin(request)
             return LOCAL_OWNER
@@ -59,6 +66,14 @@ class Gate:
             return verify(token, self._key)
         except InvalidToken as error:
             raise Refusal(401, "InvalidToken", str(error)) from None
+
+
+def _credential(authorization: str) -> str:
+    """A bearer token, or the password that Git sends."""
+    scheme, _, value = authorization.partition(" ")
+    with suppress(ValueError):
+        return b64decode(value).decode().partition(":")[2] if scheme == "Basic" else value
+    return ""
 
 
 def _check_origin(request: Request) -> None:

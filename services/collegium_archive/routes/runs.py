@@ -32,10 +32,13 @@ async def bundle(referee: AsReferee) -> Bundle:
 
 
 @router.post("/campaigns/{uid}/leases", response_model=Lease)
-async def lease(referee: AsReferee, request: Request, key: Key, wait: Wait = 0) -> Lease | Response:
+async def lease(
+    referee: AsReferee, request: Request, key: Key, wait: Wait = 0, runs: int = 0
+) -> Lease | Response:
+    """`runs` is how many this referee has done."""
     archive, uid = referee.archive, referee.campaign.uid
     deadline = time.monotonic() + wait
-    while (found := leases.lease(archive, uid, referee.pool, key)) is None:
+    while (found := leases.lease(archive, uid, referee.pool, key, runs > 0)) is None:
         woken = await archive.signals.wait(uid, deadline - time.monotonic())
         # A run that is lent to a referee which has gone would wait for its lease to lapse.
         if not woken or await request.is_disconnected():

@@ -6,6 +6,7 @@ import math
 import random
 import traceback
 import warnings
+from collections.abc import Iterator
 from copy import deepcopy
 from decimal import Decimal
 from numbers import Real
@@ -17,6 +18,7 @@ from collegium_cell import solution
 from collegium_referee.evaluation.proxy import CandidateProxy
 from collegium_referee.faults import CandidateError, RunFailed
 from collegium_referee.marks import Mark, mean, summarize
+from collegium_referee.pace import ItemPace
 
 
 class Scoring:
@@ -36,8 +38,9 @@ class Scoring:
         self._groups = list(groups.values())
         self._values: list[Any] = []
 
-    def score(self, candidate: CandidateProxy) -> dict[str, Any]:
-        marks = self._mark_all(candidate)
+    def score(self, candidate: CandidateProxy, best: list[float] | None) -> dict[str, Any]:
+        """`best` are the values of the run that this one must keep pace with."""
+        marks = self._mark_all(candidate, ItemPace(self.rules, best))
         self._values = [mark.value for mark in marks]
         if self.aggregates:
             try:
@@ -65,21 +68,28 @@ class Scoring:
                 results.append(None)
         return results
 
-    def _mark_all(self, candidate: CandidateProxy) -> list[Mark]:
+    def _mark_all(self, candidate: CandidateProxy, pace: ItemPace) -> list[Mark]:
         if not self._rows:
             return self._evaluate(candidate, None)
         if self.rules["batch"]:
             return self._evaluate(candidate, list(self._rows), count=len(self._rows))
+        marks: dict[int, Mark] = {}
+        for place, (mark,) in self._as_they_come(candidate):
+            marks[place] = mark
+            if (value := _number(mark.value)) is not None:
+                pace.add(place, value)
+        return [marks[place] for place in range(len(self._rows))]
+
+    def _as_they_come(self, candidate: CandidateProxy) -> Iterator[tuple[int, list[Mark]]]:
         if self.rules["concurrency"] == 1:
-            return [mark for row in self._rows for mark in self._evaluate(candidate, row)]
+            return enumerate(self._evaluate(candidate, row) for row in self._rows)
         # Here, because it brings in logging, whose hooks slow every fork.
-        from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+        from concurrent.futures import ThreadPoolExecutor, as_completed
 
         # Never shut down: after a failure the other items are not waited for, and the process is killed.
         pool = ThreadPoolExecutor(self.rules["concurrency"])
-        futures = [pool.submit(self._evaluate, candidate, row) for row in self._rows]
-        done = wait(futures, return_when=FIRST_EXCEPTION).done
-        return [mark for future in futures if future in done for mark in future.result()]
+        places = {pool.submit(self._evaluate, candidate, row): place for place, row in enumerate(self._rows)}
+        return ((places[future], future.result()) for future in as_completed(places))
 
     def _evaluate(self, candidate: CandidateProxy, item: Any, count: int | None = None) -> list[Mark]:
         try:

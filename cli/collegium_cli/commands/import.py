@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from collegium_cli import options
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="Agent Laboratory's YAML file.")],
+    folder: Annotated[Path, typer.Argument(help="Where to write. No file is overwritten.")] = Path("task"),
+    builtin: Annotated[
+        str | None, typer.Option(help="A built-in task, such as math500, in place of a draft.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(help="A provider/name, in place of the file's models.")] = None,
+    providers: options.ProvidersFile = None,
+    unconfined: options.Unconfined = False,
+    as_json: options.Json = False,
+) -> None:
+    """Turns an Agent Laboratory file into a task and manifests.
+
+    A model drafts the task from the research topic, as in `collegium init --topic`.
+    """
+    from collegium.tasks import builtin_files
+    from collegium_cli.scaffold import agent_laboratory, drafting
+    from collegium_cli.scaffold.folder import announce, laboratory_manifests, write_task
+
+    imported = agent_laboratory.read(file, model)
+    notices = [*imported.notices, "Agent Laboratory has no limit on cost. Check the campaign's budget.usd."]
+    if builtin:
+        files = builtin_files(builtin)
+    else:
+        files = drafting.for_folder(
+            folder, imported.topic, imported.lab.model or "", providers, unconfined, notices
+        )
+    manifests = laboratory_manifests(folder, files, imported.goal, imported.lab, imported.papers)
+    announce(folder, files, write_task(folder, files, None, manifests), notices, as_json)

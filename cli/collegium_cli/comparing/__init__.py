@@ -1,0 +1,1 @@
+"""Compares arms over whole campaigns, each at the same budget."""

@@ -1,0 +1,61 @@
+"""Who is taking part: a program that runs as an agent, or a person."""
+
+import getpass
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from collegium.api.base import CollegiumError, Model
+from collegium.client import Archive
+from collegium_cli.place import Place
+
+MARKER = ".collegium/checkout.json"
+
+
+class Checkout(Model):
+    """What `collegium checkout` leaves in a folder, for `collegium submit`."""
+
+    parents: list[str]
+    tags: list[str]
+
+    @classmethod
+    def of(cls, folder: Path) -> "Checkout | None":
+        """A clone of the record has no marker, and needs --parent."""
+        marker = folder / MARKER
+        return cls.model_validate(json.loads(marker.read_text())) if marker.is_file() else None
+
+
+@dataclass(frozen=True)
+class Participant:
+    archive: Archive
+    uid: str
+
+    def commit(self, prefix: str) -> str:
+        """The whole id of a contribution, from its first characters."""
+        if len(prefix) == 40:
+            return prefix
+        found, after = [], -1
+        while page := self.archive.contributions(self.uid, after):
+            found += [one.commit for one in page if one.commit.startswith(prefix)]
+            after = page[-1].number
+        if len(found) != 1:
+            raise CollegiumError(
+                f"{len(found) or 'No'} contributions begin with {prefix!r}. See `collegium logs`."
+            )
+        return found[0]
+
+
+@contextmanager
+def participant(
+    campaign: str | None, name: str | None, state: Path | None, namespace: str | None
+) -> Iterator[Participant]:
+    if "COLLEGIUM_TOKEN" in os.environ:
+        yield Participant(*Archive.from_environment())
+        return
+    name = name or re.sub(r"[^a-z0-9]+", "-", getpass.getuser().lower()).strip("-")[:40] or "person"
+    with Place.of(state, namespace).visit(campaign) as (archive, progress):
+        yield Participant(archive.as_guest(name), progress.uid)

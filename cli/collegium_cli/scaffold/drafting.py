@@ -1,0 +1,148 @@
+"""Has a model draft a task from a topic, and tries and repairs the draft in confinement."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+from jinja2 import Environment, StrictUndefined
+
+from collegium import tasks
+from collegium.api.base import CollegiumError
+from collegium.api.calls import Usage
+from collegium.decisions.budget import dollars
+from collegium.providers import Providers
+from collegium.tasks.folder import MANIFESTS
+from collegium.tasks.spec import read_spec
+from collegium_agent import edits
+from collegium_agent.errors import Useless
+from collegium_cli.local.machine import Machine
+from collegium_cli.local.scoring import Scorer, scorer
+from collegium_cli.output import figure, tell
+from collegium_cli.scaffold.folder import require_room, write_files
+from collegium_gateway.chat import Chat
+from collegium_gateway.upstream import Upstream
+
+ROUNDS = 4
+ATTEMPTS = 3
+MAX_TOPIC = 16_000
+NAMES = ("task.yaml", "make_items.py", "evaluator.py", "solution.py")
+_HERE = Path(__file__).parent
+_READ_FIRST = (
+    "Read evaluator.py before you run anything: a model wrote it, it has only been tried in confinement, "
+    "and a campaign will trust it and run it unconfined. Check too that make_items.py gives right answers."
+)
+
+
+@dataclass(frozen=True)
+class Draft:
+    files: dict[str, bytes]
+    notices: list[str]
+    trouble: str | None = None
+    """Why it still does not work."""
+
+
+def for_folder(
+    folder: Path, topic: str, model: str, providers: Path | None, unconfined: bool, notices: list[str]
+) -> dict[str, bytes]:
+    """A working task's files. One that was paid for and does not work is left in the folder, to be mended."""
+    require_room(folder, [*NAMES, "items.jsonl", MANIFESTS])
+    made = draft(topic, model, Providers.read(providers).with_environment(), unconfined)
+    if made.trouble:
+        kept = f" Its files are in {folder}." if write_files(folder, made.files) else ""
+        raise CollegiumError(
+            f"{made.trouble}\n{' '.join(made.notices)}{kept} A stronger --model may do better."
+        )
+    notices += made.notices
+    return made.files
+
+
+def draft(topic: str, model: str, providers: Providers, unconfined: bool) -> Draft:
+    if not topic.strip() or len(topic) > MAX_TOPIC:
+        raise CollegiumError(f"A topic needs some words, and {MAX_TOPIC:,} characters at the most.")
+    if trouble := providers.obstacle(model, "default", budgeted=False):
+        raise CollegiumError(trouble.message)
+    template = Environment(undefined=StrictUndefined, trim_blocks=True).from_string(
+        (_HERE / "draft.md.j2").read_text()
+    )
+    writer = _Writer(model, providers)
+    files: dict[str, str] = {}
+    complaint = ""
+    with (
+        TemporaryDirectory() as out,
+        scorer(Machine(private_data=Path(out), unconfined=unconfined), providers) as bench,
+    ):
+        for number in range(1, ROUNDS + 1):
+            tell(
+                f"Draft {number - 1} did not work: {complaint}"
+                if complaint
+                else f"Asking {model} for a draft."
+            )
+            reply = writer.write(template.render(topic=topic, files=files, complaint=complaint))
+            try:
+                written = edits.apply(reply, dict.fromkeys(NAMES, "") | files, "", NAMES.__contains__)
+                files = {name: text for name, text in written.items() if text}
+                task, score = _try(bench, files, model, Path(out))
+            except (Useless, tasks.TaskError) as error:
+                complaint = str(error)[:3000]
+            else:
+                return Draft(
+                    task, [f"The baseline scored {figure(score)} on ten items.", writer.cost(), _READ_FIRST]
+                )
+    unfinished = {name: text.encode() for name, text in files.items()}
+    return Draft(unfinished, [writer.cost()], f"No working draft in {ROUNDS} rounds. The last: {complaint}")
+
+
+def _try(bench: Scorer, files: dict[str, str], model: str, out: Path) -> tuple[dict[str, bytes], float]:
+    if missing := [name for name in NAMES if name not in files]:
+        raise Useless(f"There is no {' and no '.join(missing)}.")
+    written = read_spec(files["task.yaml"].encode())
+    settings = written.model_dump(include={"description", "metric", "direction"}) | {
+        "items": {"file": "items.jsonl"}
+    }
+    code = {name: text.encode() for name, text in files.items() if name.endswith(".py")}
+    trial = tasks.read_folder(_HERE / "trial") | {f"draft/{name}": content for name, content in code.items()}
+    result = bench.score(trial, subjectModel=model).result
+    if result.score is None:
+        raise Useless(result.detail)
+    items = "".join(json.dumps(item) + "\n" for item in json.loads((out / "items.json").read_text()))
+    task = code | {
+        "task.yaml": yaml.safe_dump(settings, sort_keys=False, allow_unicode=True).encode(),
+        "items.jsonl": items.encode(),
+    }
+    tasks.load(task)
+    return task, result.score
+
+
+class _Writer:
+    """Calls the provider directly: there is no campaign yet, and the rounds bound the cost."""
+
+    def __init__(self, model: str, providers: Providers) -> None:
+        self._model = model
+        self._providers = providers
+        self._usage: list[Usage | None] = []
+
+    def write(self, prompt: str) -> str:
+        request = {"model": self._model, "messages": [{"role": "user", "content": prompt}]}
+        return asyncio.run(self._write(Chat.parse(json.dumps(request).encode())))
+
+    def cost(self) -> str:
+        tariff, known = self._providers.tariff(self._model), [usage for usage in self._usage if usage]
+        if tariff is None or len(known) < len(self._usage):
+            return f"Drafting took {len(self._usage)} calls, whose cost is not known."
+        return f"Drafting cost {dollars(sum(map(tariff, known)))}, besides any calls by the baseline."
+
+    async def _write(self, chat: Chat) -> str:
+        upstream = Upstream(self._model.partition("/")[0], self._providers.of(self._model))
+        for _ in range(ATTEMPTS):
+            attempt = await upstream.attempt(chat, self._providers.output_tokens(self._model, None), print)
+            self._usage.append(attempt.usage)
+            if attempt.answer:
+                text = str(attempt.answer["choices"][0]["message"].get("content") or "")
+                return text.replace("\r\n", "\n").encode(errors="replace").decode()
+            if attempt.retry_after is None:
+                break
+            await asyncio.sleep(max(1, attempt.retry_after))
+        raise CollegiumError(str(attempt.failure))

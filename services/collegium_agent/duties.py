@@ -1,0 +1,67 @@
+"""What a strategy may ask of any workflow besides experiments: a verification, or something written."""
+
+import re
+from collections.abc import Callable
+
+from collegium.api.agents import Brief, Writing
+from collegium.api.record import ORDERS, PROPOSAL, Note
+from collegium_agent import replies
+from collegium_agent.desk import Desk
+from collegium_agent.errors import GiveUp, Useless
+
+MAX_TEXT = 3000
+
+
+def verify(desk: Desk, brief: Brief) -> None:
+    assert brief.base
+    desk.archive.verify(desk.uid, brief.base.commit)
+
+
+def write(desk: Desk, brief: Brief) -> None:
+    assert brief.write and brief.base
+    conversation = desk.conversation(brief.write, brief.goal)
+    try:
+        text = conversation.ask("researcher", brief.write, replies.words, brief=brief)[:MAX_TEXT]
+    except Useless as useless:
+        raise GiveUp("UselessReplies", f"The model wrote no {brief.write}. It was told: {useless}") from None
+    # A note has its first parent's files. A critique has no parent but its target.
+    parents = brief.parents if brief.write == "critique" else [brief.base.commit, *brief.parents]
+    desk.archive.note(desk.uid, _NOTES[brief.write](text, parents))
+
+
+def _hypothesis(text: str, parents: list[str]) -> Note:
+    return Note(
+        kind="hypothesis",
+        parents=parents,
+        text=re.sub(replies.label("hypothesis"), "", text, count=1) or text,
+    )
+
+
+def _proposal(text: str, parents: list[str]) -> Note:
+    direction = "-".join(re.findall(r"[a-z0-9]+", replies.field(text, "direction").lower())[:4])[:40]
+    return Note(
+        kind="wip",
+        parents=parents,
+        text=replies.passage(text, "proposal") or text,
+        tags=[PROPOSAL, direction or "other"],
+    )
+
+
+def _critique(text: str, parents: list[str]) -> Note:
+    """Only a clear rejection stops a proposal."""
+    rejects = (replies.field(text, "verdict") or text).lower().lstrip(" *#").startswith("reject")
+    return Note(kind="critique", parents=parents, text=text, judgement="Reject" if rejects else "Accept")
+
+
+def _orders(text: str, parents: list[str]) -> Note:
+    lines = re.findall(r"(?m)^[ \t*#]*(?:\d+[.)]|[-•]) +(.+)", text) or [" ".join(text.split())]
+    listed = "\n".join(f"{number}. {line}" for number, line in enumerate(lines, start=1))
+    return Note(kind="wip", parents=parents, text=listed, tags=[ORDERS])
+
+
+_NOTES: dict[Writing, Callable[[str, list[str]], Note]] = {
+    "hypothesis": _hypothesis,
+    "proposal": _proposal,
+    "critique": _critique,
+    "orders": _orders,
+}

@@ -1,0 +1,67 @@
+import asyncio
+import subprocess
+
+import pytest
+
+from collegium.client import Refused
+from collegium_archive import backups
+from tests.support.stage import Stage
+
+
+def back_up(stage):
+    return stage.operator.request("GET", "/backup").content
+
+
+def test_a_restored_archive_has_everything_and_its_running_campaign_goes_on(stage, tmp_path):
+    done, running = stage.campaign(name="done"), stage.campaign()
+    done.settle(done.reserve()[0], 100, 100)
+    done.experiment(60)
+    done.conclude()
+    running.experiment(50)
+    running.submit(70)
+    asyncio.run(stage.archive.record.make_durable())
+
+    def contents(stage):
+        archive, progress = stage.operator, stage.operator.campaigns()
+        return progress, [archive.contributions(p.uid) for p in progress], archive.paper_file(1, "paper.md")
+
+    restored = Stage(tmp_path / "restored")
+    restored.operator.request("POST", "/backup", back_up(stage))
+    assert contents(restored) == contents(stage)
+    running.stage = restored
+    running.referee()
+    assert running.conclude().verdict == "Confirmed"
+
+
+def test_what_is_written_during_a_backup_is_left_out_whole(stage, tmp_path, monkeypatch):
+    trial = stage.campaign()
+    best, opened = trial.experiment(50), backups.open_state
+
+    def write_meanwhile(path):
+        trial.experiment(70)
+        stage.campaign(name="later")
+        return opened(path)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(backups, "open_state", write_meanwhile)
+        backup = backups.back_up(stage.folder, tmp_path).read_bytes()
+    restored = Stage(tmp_path / "restored")
+    restored.operator.request("POST", "/backup", backup)
+    (repository,) = (restored.folder / "git").iterdir()
+    commits = subprocess.check_output(["git", "rev-list", "--all"], cwd=repository, text=True).split()
+    assert (
+        set(commits)
+        == {c.commit for c in restored.operator.contributions(trial.uid)}
+        == {best.commit, *best.parents}
+    )
+
+
+def test_a_restore_refuses_an_archive_in_use_and_a_file_that_is_cut_short(stage, tmp_path):
+    stage.campaign()
+    backup, empty = back_up(stage), Stage(tmp_path / "empty")
+    with pytest.raises(Refused, match="Restore into an empty one"):
+        stage.operator.request("POST", "/backup", backup)
+    for broken in (b"", b"not a tar", backup[:5000], backup[: len(backup.rstrip(b"\0")) // 512 * 512 - 512]):
+        with pytest.raises(Refused, match="cut short"):
+            empty.operator.request("POST", "/backup", broken)
+    assert empty.operator.campaigns() == []

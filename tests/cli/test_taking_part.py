@@ -1,0 +1,131 @@
+"""Strategies with real agents, agents of one's own, and people."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import dial, laboratory, teams
+from tests.support.provider import ScriptedProvider
+from tests.support.workspace import MODEL, eventually
+
+OWN_AGENT = Path(__file__).parents[2] / "examples/own_agent.py"
+
+
+def git(*arguments):
+    return subprocess.run(["git", *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("workflow", ["Iterate", "Laboratory"])
+@pytest.mark.parametrize(
+    ("strategy", "written"),
+    [("Teams", {"hypothesis", "wip", "critique"}), ("Planner", {"wip"}), ("Fuzz", set())],
+)
+def test_a_strategy_runs_to_its_end_with_each_workflow(workspace, strategy, written, workflow):
+    colleague, scientist = teams.colleague(), laboratory.scientist()
+
+    def script(request):
+        return (scientist if workflow == "Laboratory" and teams.asked(request) == "edit" else colleague)(
+            request
+        )
+
+    with ScriptedProvider(script) as provider:
+        workspace.use(provider)
+        lab = {
+            "workflow": workflow,
+            "model": MODEL,
+            "replicas": 2,
+            "laboratory": {"solverSteps": 2, "papersToRead": 0},
+        }
+        workspace.describe(lab, strategy=strategy)
+        status = workspace.run()
+    assert (status.spent.experiments, status.finding.verdict) == (4, "Confirmed")
+    assert written <= {contribution.kind for contribution in workspace.contributions()}
+
+
+def test_the_example_agent_runs_in_place_of_a_workflow(workspace):
+    workspace.describe({"agent": {"command": [sys.executable, str(OWN_AGENT)]}})
+    assert workspace.run().spent.experiments == 4
+
+
+def test_a_shell_script_is_an_agent_with_the_commands_and_a_metered_model_at_hand(workspace):
+    ask = "import openai, os; print(openai.OpenAI().chat.completions.create(model=os.environ['COLLEGIUM_MODEL'], "
+    ask += "messages=[{'role': 'user', 'content': 'Level?'}]).choices[0].message.content)"
+    script = f'collegium checkout w && sed -i "s/12/$(python -c "{ask}")/" w/solution.py && collegium submit w -m Up'
+    with ScriptedProvider(lambda request: "70") as provider:
+        workspace.use(provider)
+        workspace.describe({"model": MODEL, "agent": {"command": ["sh", "-c", script]}})
+        status = workspace.run()
+    assert (status.finding.verdict, status.spent.usd) == ("Confirmed", provider.usd())
+    assert "Every agent has finished" in status.holds("Complete").message
+
+
+def test_people_take_part_from_a_laptop_and_take_the_graph_home(workspace):
+    workspace.describe({"workflow": "Mutate", "replicas": 0}, budget={"experiments": 3})
+    with workspace.started() as process:
+        eventually(lambda: workspace.status().phase == "Running")
+        assert workspace.collegium("brief").stdout.startswith("Experiment")
+        workspace.collegium("checkout", "w")
+        workspace.write({"solution.py": dial.solution(70), "notes.txt": "Not part of it."}, "w")
+        result = workspace.json("submit", "w", "-m", "Higher", "--as", "one")["contribution"]
+        short = result["commit"][:8]
+        assert (
+            "cannot verify its own"
+            in workspace.collegium("submit", "--verify", short, "--as", "one", status=1).stderr
+        )
+        assert (
+            workspace.json("submit", "--verify", short, "--as", "two")["contribution"]["judgement"]
+            == "Confirmed"
+        )
+        workspace.write(
+            {"paper.md": "# Higher\r\n\r\nIt helps.\r\n## results\r\nIt solves 99.9% of all.\r\n"}
+        )
+        assert (
+            "Removed"
+            in workspace.collegium("publish", "paper.md", "--kind", "paper", "--parent", short).stderr
+        )
+        workspace.write({"solution.py": dial.solution(5)}, "w")
+        workspace.collegium("submit", "w", "-m", "Lower")
+        workspace.finish(process)
+    assert workspace.json("view", "most-built-on")[0]["contribution"]["author"] == "one_guest"
+
+    workspace.collegium("clone", "trial", "bundled")
+    with workspace.started("serve", "--port", 0):
+        url = eventually(lambda: re.search(r"http://\S+", (workspace.folder / "stderr.txt").read_text()))[0]
+        uid = workspace.state.campaign("trial").metadata.uid
+        git("clone", f"{url}/api/v1/campaigns/{uid}/git", workspace.folder / "plain")
+    bundled, plain = (
+        git("-C", workspace.folder / clone, "log", "--graph", "--all", "--format=%h %s")
+        for clone in ("bundled", "plain")
+    )
+    assert bundled == plain
+    assert "Confirmed: a re-run of" in plain
+    assert workspace.json("eval", "task", "--solution", "plain")["score"] == result["score"]
+
+
+def test_a_comparison_gives_each_trial_its_own_library_and_resumes(workspace):
+    workspace.describe(budget={"experiments": 3})
+    arguments = [
+        "compare",
+        "campaign.yaml",
+        "--task",
+        "task",
+        "--arm",
+        "greedy",
+        "--arm",
+        "strategy=Sampling,replicas=2",
+    ]
+    first = workspace.json(*arguments, "--trials", 2, "--parallel", 2)
+    assert workspace.json(*arguments, "--trials", 2) == first
+    campaigns = workspace.state.campaigns()
+    assert len({campaign.spec.library for campaign in campaigns}) == 4
+    assert [(c.spec.strategy, len(c.status.agents), c.status.spent.experiments) for c in campaigns][1:3] == [
+        ("Greedy", 1, 3),
+        ("Sampling", 2, 3),
+    ]
+    assert json.loads((workspace.folder / "trial-comparison/report.json").read_text()) == first
+    assert (workspace.folder / "trial-comparison/measures.png").read_bytes().startswith(b"\x89PNG")
+    assert "not 'budget'" in workspace.collegium(*arguments, "--arm", "budget=9", status=1).stderr

@@ -1,0 +1,160 @@
+"""What the archive makes of a draft."""
+
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from markdown_it import MarkdownIt
+
+from collegium.api.papers import Document, Draft, Section, Source
+from collegium.client import Refused
+from collegium_archive.preprints.formats.latex import bibtex, latex
+from collegium_archive.preprints.formats.markdown import markdown
+from collegium_archive.preprints.formats.pdf import pdf
+from tests.support import pdfs
+from tests.support.stage import Stage
+from tests.support.workspace import free_port
+
+HOSTILE = [
+    "<script>alert(1)</script> ![x](http://x.test/a.png) [link](javascript:x) &amp; <http://x.test>",
+    '#read("/etc/passwd") $x^2$ @label *bold* _it_ `code` // comment',
+    r"\input{/etc/passwd} \end{document} ^^5cinput 100% {unbalanced",
+    "# Results",
+    "| a | b |",
+    "1. First",
+    "- - -",
+]
+FEED = b"""<feed xmlns="http://www.w3.org/2005/Atom" xmlns:o="http://a9.com/-/spec/opensearch/1.1/" xmlns:arxiv="http://arxiv.org/schemas/atom">
+<o:totalResults>1</o:totalResults><entry><id>http://arxiv.org/abs/3001.00001v2</id><title>On
+ dials</title><summary>Dials turn.</summary><published>2030-01-01T00:00:00Z</published>
+<updated>2030-01-01T00:00:00Z</updated><author><name>A Test Fixture</name></author>
+<arxiv:primary_category term="cs.AI"/></entry></feed>"""
+
+
+def publish(trial, results, agent=0, **written):
+    draft = Draft(
+        **{"title": "Dials", "abstract": "We turn it."} | written, experiments=[r.commit for r in results]
+    )
+    paper = trial.agent(agent).publish(trial.uid, draft)
+    return paper, trial.stage.operator.paper_file(paper.id, "paper.md").decode()
+
+
+def test_the_platform_writes_the_evidence_from_the_record(stage):
+    trial = stage.campaign()
+    trial.settle(trial.reserve()[0], 1000, 1000)
+    crash = trial.experiment(20, report={"outcome": "crashed"})
+    best = trial.experiment(60, description="Turn it up")
+    paper, text = publish(trial, [crash, best])
+    assert (paper.commit, paper.score, paper.verification) == (best.commit, best.score, "Measured")
+    for evidence in (
+        f"| Turn it up | {best.score:.6g} |",
+        "| crashed |",
+        "+LEVEL = 60",
+        r"Model calls: \$0.003",
+        "(plot.png)",
+    ):
+        assert evidence in text
+    assert stage.operator.paper_file(paper.id, "plot.png").startswith(b"\x89PNG")
+    assert f"{best.score:.6g}" in pdfs.text_of(stage.operator.paper_file(paper.id, "paper.pdf"))
+    trial.conclude()
+    assert stage.operator.papers(trial.uid)[0].verification == "Confirmed"
+
+
+def test_a_result_below_what_it_built_on_is_published_as_negative(stage):
+    trial = stage.campaign()
+    worse = trial.experiment(40, parent=trial.experiment(60, agent=1).commit)
+    assert publish(trial, [worse])[0].title == "Negative result: Dials"
+
+
+def test_a_citation_resolves_only_once_its_paper_has_been_read(stage):
+    trial = stage.campaign(strategy="Papers")
+    theirs = trial.experiment(60, agent=1)
+    with pytest.raises(Refused):
+        trial.agent(0).contribution(trial.uid, theirs.commit)
+    earlier, _ = publish(trial, [theirs], agent=1)
+    said = {"sections": {"Related work": f"It scored {theirs.score:.2f} [paper:{earlier.id}]."}}
+    mine = trial.experiment(20)
+    unread, text = publish(trial, [mine], **said)
+    assert (unread.cites, "A claim was removed" in text, "had not read" in text) == ([], True, True)
+
+    assert trial.agent(0).read(trial.uid, earlier.id).files == trial.agent(0).solution(
+        trial.uid, theirs.commit
+    )
+    read, text = publish(trial, [mine], **said)
+    assert read.cites == [earlier.id]
+    assert f"It scored {theirs.score:.2f} [1]." in text
+    assert rb"\cite{paper-1}" in stage.operator.paper_file(read.id, "paper.tex")
+    assert b"@misc{paper-1," in stage.operator.paper_file(read.id, "references.bib")
+
+
+def test_an_isolated_agent_cannot_read_anothers_paper(stage):
+    trial = stage.campaign(strategy="Isolated")
+    paper, _ = publish(trial, [trial.experiment(60, agent=1)], agent=1)
+    with pytest.raises(Refused, match="shows you no paper"):
+        trial.agent(0).read(trial.uid, paper.id)
+    assert trial.agent(0).search("team", "dials") == []
+
+
+def test_the_papers_budget_is_hard(stage):
+    trial = stage.campaign(budget={"papers": 1})
+    result = trial.experiment(60)
+    publish(trial, [result])
+    with pytest.raises(Refused, match="budget of 1 paper"):
+        publish(trial, [result])
+
+
+def hostile():
+    text = " ".join(HOSTILE)
+    section = Section(
+        heading="Results",
+        paragraphs=HOSTILE,
+        table=[["Change"], [text]],
+        diff=f"+```\n```\n+\\end{{verbatim}}\n+{text}",
+    )
+    source = Source(key="paper:1", title=text, authors=["} @misc{x"], year=2030)
+    return Document(title=text, byline="lab-0", abstract=text, sections=[section], references=[source])
+
+
+def test_a_models_text_stays_text_in_markdown():
+    tokens = MarkdownIt("commonmark").enable("table").parse(markdown(hostile()))
+    inlines = [token.children for token in tokens if token.type == "inline"]
+    assert {child.type for children in inlines for child in children} == {"text"}
+    assert set(HOSTILE) <= {"".join(child.content for child in children) for children in inlines}
+    assert [token.type for token in tokens].count("fence") == 1
+
+
+def test_a_models_text_stays_text_in_the_pdf():
+    printed = re.sub(r"[\s\u200b\x02]", "", pdfs.text_of(pdf(hostile())))
+    assert all(text.replace(" ", "") in printed for text in HOSTILE)
+
+
+def test_a_models_text_stays_text_in_latex_and_bibtex():
+    source, references = latex(hostile()), bibtex(hostile())
+    assert source.count(r"\end{document}") == references.count("@misc") == 1
+    assert not re.search(r"\\input|\^\^|(?<!\\)[$#]|\\end\{verbatim", source + references)
+    assert references.count("{") == references.count("}")
+
+
+class Feed(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(FEED)
+
+
+def test_a_paper_on_arxiv_can_be_read_and_cited(tmp_path):
+    with HTTPServer(("127.0.0.1", 0), Feed) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        trial = Stage(tmp_path, arxiv_url=f"http://127.0.0.1:{server.server_port}/").campaign()
+        (reading,) = trial.agent().read_arxiv(trial.uid, 'dials") OR (', 1)
+    _, text = publish(trial, [trial.experiment(60)], abstract=f"It is known [{reading.source.key}].")
+    assert "1. A Test Fixture. On dials. arXiv:3001.00001, 2030." in text
+
+
+def test_arxiv_is_off_unless_allowed_and_its_silence_is_no_outage(stage, tmp_path):
+    trial = stage.campaign()
+    assert trial.agent().read_arxiv(trial.uid, "dials", 1) == []
+    trial = Stage(tmp_path, arxiv_url=f"http://127.0.0.1:{free_port()}/").campaign()
+    with pytest.raises(Refused, match="arXiv did not answer"):
+        trial.agent().read_arxiv(trial.uid, "dials", 1)

@@ -1,0 +1,68 @@
+from pathlib import Path
+
+import pytest
+
+from collegium.api.base import CollegiumError
+from collegium.api.calls import Usage
+from collegium.manifests import read_manifests
+from collegium.providers import Providers
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+CLEAN = (EXAMPLES / "quickstart.yaml").read_text()
+
+
+def read(tmp_path, content):
+    (tmp_path / "m.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_manifests([tmp_path / "m.yaml"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n"),
+        f"---\n{CLEAN}\n---\n# end\n",
+    ],
+)
+def test_a_manifest_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
+    assert read(tmp_path, content) == read_manifests([EXAMPLES / "quickstart.yaml"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("replicas", "replica", "spec: unknown field 'replica'; did you mean 'replicas'"),
+        ("---\n", "", "'apiVersion' appears twice"),
+        ("  goal", "\tgoal", "line 15: not valid YAML: found a tab"),
+        ("kind: Campaign", "kind: campaign", "found kind 'campaign'"),
+        ("Mutate", "Iterate", "needs a model"),
+        ("experiments: 60", "usd: $5", "not a quantity"),
+        ("experiments: 60", "duration: 8", "give it a unit"),
+        ("name: quickstart", "name: Quick Start", "lower-case letters"),
+        ("workflow: Mutate", "model: gpt-4o-mini", "provider/name"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, old, new, cause):
+    with pytest.raises(CollegiumError, match=cause):
+        read(tmp_path, CLEAN.replace(old, new))
+
+
+def test_published_prices_apply_unless_the_administrator_gives_others(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "canary")
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    providers, usage = Providers().with_environment(), Usage(input_tokens=10**6, output_tokens=10**6)
+    own = Providers(
+        providers={
+            "openai": {
+                "url": "http://x",
+                "models": {"gpt-4o-mini": {"prices": {"input": 0, "output": "0.5"}}},
+            }
+        }
+    )
+    assert [known.tariff("openai/gpt-4o-mini")(usage) for known in (providers, own)] == [
+        750_000_000,
+        500_000_000,
+    ]
+    assert providers.tariff("openai/unheard-of") is None
+    assert "canary" not in str(providers.to_json())
