@@ -176,16 +176,22 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
                 maxLength: 253
               strategy:
-                description: 'How agents share. Papers: through the library. Greedy: all build on the best so far.
-                  Isolated: each
+                description: 'How agents share: through a Graph of contributions, Papers, Teams around hypotheses,
+                  or a Fuzz corpus.
 
-                  sees only its own work.'
+                  Planner, Log, Greedy, Isolated and Sampling are controls.'
                 type: string
                 enum:
+                - Graph
                 - Papers
+                - Teams
+                - Fuzz
+                - Planner
+                - Log
                 - Greedy
                 - Isolated
-                default: Greedy
+                - Sampling
+                default: Graph
               budget:
                 description: Hard limits. The search ends with the first that is reached.
                 type: object
@@ -408,6 +414,12 @@ spec:
                 description: Stops the campaign's pods and its clock, until it is false again.
                 type: boolean
                 default: false
+              startFrom:
+                description: A contribution of an earlier campaign in this namespace, whose solution becomes the
+                  baseline.
+                type: string
+                pattern: ^[0-9a-f]{40}$
+                maxLength: 40
               library:
                 description: The set of papers that this campaign reads and adds to, within its namespace.
                 type: string
@@ -436,6 +448,9 @@ spec:
                 : !has(oldSelf.confirmation)'
               message: is fixed once a campaign is made; make a new campaign to change it
               fieldPath: .confirmation
+            - rule: 'has(self.startFrom) ? has(oldSelf.startFrom) && self.startFrom == oldSelf.startFrom : !has(oldSelf.startFrom)'
+              message: is fixed once a campaign is made; make a new campaign to change it
+              fieldPath: .startFrom
             - rule: 'has(self.library) ? has(oldSelf.library) && self.library == oldSelf.library : !has(oldSelf.library)'
               message: is fixed once a campaign is made; make a new campaign to change it
               fieldPath: .library
@@ -630,6 +645,12 @@ spec:
               papers:
                 description: Papers by agents. The platform's report is not counted.
                 type: integer
+              duplicates:
+                description: Submissions that shared an earlier one's result, and so cost no experiment.
+                type: integer
+              diversity:
+                description: The share of the last 50 scored experiments that came out differently from each other.
+                type: number
               agents:
                 description: A line for each of the first 64 agents.
                 type: array

@@ -146,6 +146,18 @@ spec:
                 description: The agents' containers.
                 type: object
                 properties:
+                  image:
+                    description: The image of `command`. The default is Collegium's own.
+                    type: string
+                    minLength: 1
+                    maxLength: 512
+                  command:
+                    description: A program of yours, and its arguments, to run as each agent in place of the workflow.
+                    type: array
+                    minItems: 1
+                    maxItems: 64
+                    items:
+                      type: string
                   resources:
                     description: The CPU and memory of each agent's container.
                     type: object
@@ -167,7 +179,7 @@ spec:
                           minimum: 0
                           maxLength: 40
             x-kubernetes-validations:
-            - rule: self.workflow == 'Mutate' || has(self.model)
+            - rule: self.workflow == 'Mutate' || has(self.model) || (has(self.agent) && has(self.agent.command))
               message: this workflow needs a model, such as openai/gpt-4o-mini
               fieldPath: .model
             description: Who works, and how.

@@ -40,6 +40,8 @@ rbac:
 signingKeySecret: collegium-signing-key
 
 operator:
+  # 1, or 0 while a backup is restored: the operator would tell the empty archive of running campaigns.
+  replicas: 1
   resources:
     requests: {cpu: 50m, memory: 128Mi}
     limits: {memory: 512Mi}

@@ -71,8 +71,9 @@ class CampaignReconciler:
 
     def _abandon(self, uids: set[str]) -> None:
         for uid in uids:
-            self.archive.abandon(uid)
-            log.info("Campaign %s was deleted. Its record stays.", uid)
+            if self.archive.progress(uid):
+                self.archive.abandon(uid)
+                log.info("Campaign %s was deleted. Its record stays.", uid)
 
     def _advance(self, campaign: Campaign) -> tuple[CampaignStatus, float | None]:
         now, labs = self.clock(), self._labs(campaign)

@@ -42,9 +42,15 @@ class Feed:
                 if self._lost_at is None:
                     log.warning("Waiting for the archive: %s", error)
                     self._lost_at = time.monotonic()
-                self._cursor = None
+                self._forget()
                 metrics.ARCHIVE_REACHABLE.set(0)
                 time.sleep(_RETRY_SECONDS)
+
+    def _forget(self) -> None:
+        """The archive that comes back may be on another volume. It first lists all that is at work."""
+        self._cursor = None
+        with self._lock:
+            self._unfinished.clear()
 
     def _read(self) -> None:
         changes = self._archive.changes(self._cursor, LONG_POLL if self._cursor else 0)

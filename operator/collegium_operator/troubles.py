@@ -41,7 +41,7 @@ def why_waiting(pod: Object, now: datetime) -> Reason | None:
             return Reason(
                 reason="ImageUnavailable",
                 message=f"The image {container['image']} cannot be pulled. Push it, name a pull secret in "
-                "imagePullSecrets, or make a new campaign with another image. "
+                "imagePullSecrets, or name another (for a sandbox, in a new campaign). "
                 "`kubectl describe pod` has the registry's answer.",
             )
         if waiting.get("reason") in _CONFIGURATION_REASONS:
@@ -87,10 +87,9 @@ def why_failed(pod: Object) -> Reason:
         field = _MEMORY_FIELDS.get(name, "the chart's workloads.referee")
         return Reason(reason="OutOfMemory", message=f"The {name} ran out of memory. Give it more in {field}.")
     if end.get("reason") == "StartError":
-        return Reason(
-            reason="ContainerMisconfigured",
-            message=f"The {name} cannot start: {said}. Its image needs Python 3.9 or later, as python3.",
-        )
+        need = "the lab's agent.command" if name == "agent" else "Python 3.9 or later, as python3"
+        message = f"The {name} cannot start: {said}. Its image needs {need}."
+        return Reason(reason="ContainerMisconfigured", message=message)
     return Reason(
         reason="CrashLoop",
         message=f"The {name} exited with status {end['exitCode']}. "

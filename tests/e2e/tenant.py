@@ -106,11 +106,11 @@ class Tenant:
         self.kubectl("delete", "pod", name)
 
     def lab(self, name: str = "tuners", **spec: Any) -> None:
-        self.apply(_resource("ResearchLab", name, {"workflow": "Mutate"} | spec))
+        self.apply(resource("ResearchLab", name, {"workflow": "Mutate"} | spec))
 
     def start(self, name: str, **spec: Any) -> None:
         defaults = {"goal": "Raise the score.", "labs": [{"name": "tuners"}], "task": {"builtin": "digits"}}
-        self.apply(_resource("Campaign", name, defaults | spec))
+        self.apply(resource("Campaign", name, defaults | spec))
 
     def campaign(self, name: str) -> Campaign:
         return Campaign.parse(self.get("campaign", name), name)
@@ -139,5 +139,5 @@ class Tenant:
         return self.wait(name, lambda status: status.phase in FINISHED, timeout)
 
 
-def _resource(kind: str, name: str, spec: Object) -> Object:
+def resource(kind: str, name: str, spec: Object) -> Object:
     return {"apiVersion": "collegium.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}

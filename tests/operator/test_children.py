@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from collegium.api.kubernetes import Resources
+from collegium.api.lab import LabSpec
+from collegium.api.plan import Agent, Workload
 from collegium.tokens import Claims, verify
 from collegium_operator import naming
 from collegium_operator.children.job import QUEUE_LABEL, job
@@ -74,6 +76,18 @@ def test_a_variable_goes_to_the_cell_as_text():
 def test_another_image_runs_the_referee_and_the_cell_but_not_the_installer():
     images = {name: container["image"] for name, container in containers(pod(image="mine:2")).items()}
     assert images == {"install": "collegium:1", "referee": "mine:2", "cell": "mine:2"}
+
+
+def test_a_labs_own_program_runs_as_written_and_calls_models_through_the_gateway():
+    spec = LabSpec.parse(
+        {"model": "a/b", "agent": {"image": "mine:3", "command": ["sh", "-c", "$(pwd)"]}}, "lab"
+    )
+    (container,) = pod(Workload(name="own", agent=Agent(name="own-0", lab="own", spec=spec)))["containers"]
+    assert (container["image"], container["command"]) == ("mine:3", ["sh", "-c", "$$(pwd)"])
+    assert variables(container)["OPENAI_BASE_URL"] == "http://gateway.platform.svc:8080/v1"
+    assert variables(container)["COLLEGIUM_MODEL"] == "a/b"
+    from_secret = {variable["name"] for variable in container["env"] if "valueFrom" in variable}
+    assert from_secret == {"COLLEGIUM_TOKEN", "OPENAI_API_KEY"}
 
 
 def test_scheduling_adds_to_the_installations_and_leaves_agents_alone():

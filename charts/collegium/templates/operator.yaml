@@ -5,7 +5,7 @@ metadata:
   {{- include "collegium.metadata" $part | nindent 2 }}
 spec:
   # Kopf has no leader election.
-  replicas: 1
+  replicas: {{ .Values.operator.replicas }}
   strategy: {type: Recreate}
   selector:
     matchLabels:

@@ -8,6 +8,9 @@ from collegium_operator.api_server import Object
 from collegium_operator.settings import Settings
 
 USER = 65532
+# CUDA images set this to `all`, and NVIDIA's runtime then hands over GPUs that the scheduler never granted.
+VISIBLE_GPUS = "NVIDIA_VISIBLE_DEVICES"
+NO_GPUS = {VISIBLE_GPUS: "void"}
 
 
 def hardened_pod(settings: Settings) -> Object:
@@ -38,7 +41,7 @@ def hardened_container(
         "image": image or settings.image,
         # Also for `latest`, whose default of Always could change the image between a baseline and its rivals.
         "imagePullPolicy": settings.pull_policy,
-        "command": command,
+        "command": [_literal(word) for word in command],
         "resources": resources.to_json(),
         # This puts the end of a crashed container's log into the pod's status, and so into the campaign's.
         "terminationMessagePolicy": "FallbackToLogsOnError",
@@ -53,10 +56,7 @@ def hardened_container(
 def environment(variables: Mapping[str, str]) -> list[Object]:
     # An image need not have an account for our user, and libraries look for a name and a home.
     defaults = {"HOME": "/tmp", "USER": "collegium", "PYTHONUNBUFFERED": "1"}
-    # Kubernetes expands $(NAME) in a value, and reads $$ as $.
-    return [
-        {"name": name, "value": value.replace("$", "$$")} for name, value in {**defaults, **variables}.items()
-    ]
+    return [{"name": name, "value": _literal(value)} for name, value in {**defaults, **variables}.items()]
 
 
 def platform_environment(
@@ -68,9 +68,17 @@ def platform_environment(
         "COLLEGIUM_GATEWAY_URL": settings.url(settings.gateway),
         "COLLEGIUM_CAMPAIGN": campaign.metadata.uid,
     }
-    token = {"name": "COLLEGIUM_TOKEN", "valueFrom": {"secretKeyRef": {"name": token_secret, "key": "token"}}}
-    return [*environment({**addresses, **more}), token]
+    return [*environment({**addresses, **more}), token_variable("COLLEGIUM_TOKEN", token_secret)]
+
+
+def token_variable(name: str, token_secret: str) -> Object:
+    return {"name": name, "valueFrom": {"secretKeyRef": {"name": token_secret, "key": "token"}}}
 
 
 def mount(volume: str, path: str, *, read_only: bool = False) -> Object:
     return {"name": volume, "mountPath": path, "readOnly": read_only}
+
+
+def _literal(text: str) -> str:
+    """Kubernetes expands $(NAME) in commands and values, and reads $$ as $."""
+    return text.replace("$", "$$")

@@ -5,6 +5,8 @@ from kubernetes.utils import parse_quantity
 from collegium.api.campaign import Campaign, Sandbox
 from collegium_operator.api_server import Object
 from collegium_operator.children.pod import (
+    NO_GPUS,
+    VISIBLE_GPUS,
     environment,
     hardened_container,
     hardened_pod,
@@ -27,9 +29,6 @@ LAUNCHER = (
     "os.environ['PYTHONPATH'] = os.pathsep.join(filter(None, [sys.argv[1], os.environ.get('PYTHONPATH')])); "
     "os.execv(sys.executable, [sys.executable, '-m', *sys.argv[2:]])"
 )
-# CUDA images set this to `all`, and NVIDIA's runtime then hands over GPUs that the scheduler never granted.
-_VISIBLE_GPUS = "NVIDIA_VISIBLE_DEVICES"
-_NO_GPUS = {_VISIBLE_GPUS: "void"}
 
 
 def sandbox_pod(campaign: Campaign, token_secret: str, settings: Settings) -> Object:
@@ -56,7 +55,7 @@ def _installer(settings: Settings) -> Object:
 
 def _referee(campaign: Campaign, token_secret: str, settings: Settings) -> Object:
     sandbox = campaign.spec.sandbox
-    variables, mounts = dict(_NO_GPUS), _common_mounts("referee-tmp", sandbox)
+    variables, mounts = dict(NO_GPUS), _common_mounts("referee-tmp", sandbox)
     if sandbox.data.public:
         variables["DATA"] = DATA
     if sandbox.data.private:
@@ -72,10 +71,10 @@ def _referee(campaign: Campaign, token_secret: str, settings: Settings) -> Objec
 
 def _cell(sandbox: Sandbox, settings: Settings) -> Object:
     resources = complete(sandbox.resources, settings.workloads.cell)
-    variables = {variable.name: variable.value for variable in sandbox.env if variable.name != _VISIBLE_GPUS}
+    variables = {variable.name: variable.value for variable in sandbox.env if variable.name != VISIBLE_GPUS}
     command = _launch("collegium_cell", "--socket", SOCKET, "--scratch", SCRATCH, "--container")
     if not any(name.startswith("nvidia.com/") for name in resources.limits):
-        variables |= _NO_GPUS
+        variables |= NO_GPUS
     if memory := memory_limit(resources):
         command += ["--memory", str(memory)]
     if disk := resources.limits.get("ephemeral-storage"):

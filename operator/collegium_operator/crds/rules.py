@@ -30,7 +30,7 @@ def constrain_campaign(spec: Schema) -> None:
 def constrain_lab(spec: Schema) -> None:
     _add(
         spec,
-        "self.workflow == 'Mutate' || has(self.model)",
+        "self.workflow == 'Mutate' || has(self.model) || (has(self.agent) && has(self.agent.command))",
         "this workflow needs a model, such as openai/gpt-4o-mini",
         fieldPath=".model",
     )
