@@ -37,7 +37,7 @@ def evaluate(scoring: Scoring, order: wire.Message) -> None:
     forking.reseed(order.header["seed"])
     line = Line(channels, results)
     try:
-        report = scoring.score(CandidateProxy(line, scoring.rules["entry"]), order["best"])
+        report = scoring.score(CandidateProxy(line, scoring.rules["entry"]), order.header["best"])
     except RunFailed as failure:
         line.end_run({"outcome": failure.outcome, "detail": failure.detail})
     resampling = bool(order.header["resamples"] and scoring.aggregates)
