@@ -35,9 +35,8 @@ class ItemPace:
         if max(2, self._after) <= self._count < len(self._best):
             error = math.sqrt(self._squares / (self._count - 1) / self._count)
             if self._mean + STANDARD_ERRORS * error < 0:
-                raise _stopped(
-                    f"after {self._count} of {len(self._best)} items it trailed the best run by {-self._mean:.3g}"
-                )
+                seen = f"{self._count} of {len(self._best)} items"
+                raise _stopped(f"after {seen} it trailed the best run by {-self._mean:.3g}")
 
 
 class CurvePace:
@@ -72,7 +71,8 @@ class CurvePace:
         if self._behind >= POINTS_BEHIND and len(self.curve) >= self._after:
             best, self._best = self._best[half], []
             raise _stopped(
-                f"point {len(self.curve)} of its progress was {value:g}; the best run had {best:g} at point {half + 1}"
+                f"point {len(self.curve)} of its progress was {value:g}; "
+                f"the best run had {best:g} at point {half + 1}"
             )
 
 

@@ -52,9 +52,11 @@ def test_the_example_agent_runs_in_place_of_a_workflow(workspace):
 
 
 def test_a_shell_script_is_an_agent_with_the_commands_and_a_metered_model_at_hand(workspace):
-    ask = "import openai, os; print(openai.OpenAI().chat.completions.create(model=os.environ['COLLEGIUM_MODEL'], "
+    ask = "import openai, os; print(openai.OpenAI().chat.completions.create("
+    ask += "model=os.environ['COLLEGIUM_MODEL'], "
     ask += "messages=[{'role': 'user', 'content': 'Level?'}]).choices[0].message.content)"
-    script = f'collegium checkout w && sed -i "s/12/$(python -c "{ask}")/" w/solution.py && collegium submit w -m Up'
+    edit = f'sed -i "s/12/$(python -c "{ask}")/" w/solution.py'
+    script = f"collegium checkout w && {edit} && collegium submit w -m Up"
     with ScriptedProvider(lambda request: "70") as provider:
         workspace.use(provider)
         workspace.describe({"model": MODEL, "agent": {"command": ["sh", "-c", script]}})

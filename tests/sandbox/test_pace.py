@@ -4,7 +4,13 @@ from tests.sandbox.harness import Sandbox, task_files
 
 EVALUATOR = "def evaluate(candidate, item):\n    return candidate.solve(item['n'])\n"
 ROWS = [{"n": n} for n in range(200)]
-TRAINING = "import time\nfor step in range(1, 41):\n    print('loss', {loss}, flush=True)\n    time.sleep(0.01)\nprint('final', {loss})\n"
+TRAINING = """
+import time
+for step in range(1, 41):
+    print("loss", {loss}, flush=True)
+    time.sleep(0.01)
+print("final", {loss})
+"""
 
 
 @pytest.mark.parametrize("concurrency", [1, 4])
