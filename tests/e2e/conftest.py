@@ -73,7 +73,7 @@ def _new_tenant() -> Iterator[Tenant]:
 
 
 def _state(tenant: Tenant) -> str:
-    logs = ("logs", "--all-containers", "--prefix", "--ignore-errors", "--tail=25")
+    logs = ("logs", "--all-containers", "--prefix", "--ignore-errors", "--tail=15")
     parts = []
     for command in (
         ("get", "campaigns,jobs,pods", "--output=wide"),

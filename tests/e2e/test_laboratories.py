@@ -1,0 +1,74 @@
+from collections import Counter
+
+import yaml
+
+from collegium_cli import cluster
+from tests.e2e.commands import ROOT
+from tests.e2e.installation import MODEL
+from tests.e2e.tenant import resource
+from tests.support import dial
+from tests.support.laboratory import scientist
+from tests.support.teams import colleague
+
+TASK = {"configMapRef": {"name": "dial"}}
+
+
+def test_three_agents_publish_six_papers_and_a_later_one_builds_on_anothers(tenant, provider):
+    tenant.config_map("dial", dial.FILES)
+    tenant.lab(workflow="Laboratory", model=MODEL, replicas=3, laboratory={"solverSteps": 1})
+    with provider(scientist()):
+        tenant.start("dial", task=TASK, strategy="Papers", budget={"papers": 6})
+        status = tenant.finished("dial")
+
+    archive, uid = tenant.archive(), tenant.campaign("dial").metadata.uid
+    papers = {paper.id: paper for paper in archive.papers(uid) if paper.kind == "paper"}
+    parents = {one.commit: one.parents for one in archive.contributions(uid)}
+    assert (status.papers, len(papers), status.finding.verdict) == (6, 6, "Confirmed")
+    assert any(
+        papers[cited].author != paper.author and papers[cited].commit in parents[paper.commit]
+        for paper in papers.values()
+        for cited in paper.cites
+    )
+    assert archive.paper_file(max(papers), "paper.pdf").startswith(b"%PDF")
+
+
+def test_a_team_critiques_a_proposal_before_it_spends_an_experiment(tenant, provider):
+    tenant.config_map("dial", dial.FILES)
+    tenant.lab(workflow="Iterate", model=MODEL, replicas=2)
+    with provider(colleague()):
+        tenant.start("dial", task=TASK, strategy="Teams", budget={"experiments": 4})
+        status = tenant.finished("dial")
+
+    kinds = [one.kind for one in tenant.archive().contributions(tenant.campaign("dial").metadata.uid)]
+    assert status.finding.verdict == "Confirmed"
+    assert kinds.index("hypothesis") < kinds.index("critique") < kinds.index("result")
+
+
+def test_a_program_of_ones_own_is_an_agent(tenant):
+    tenant.config_map("dial", dial.FILES)
+    program = (ROOT / "examples/own_agent.py").read_text()
+    tenant.lab(workflow="Iterate", agent={"command": ["python", "-c", program]})
+    tenant.start("dial", task=TASK, budget={"experiments": 5})
+    status = tenant.finished("dial")
+
+    record = tenant.archive().contributions(tenant.campaign("dial").metadata.uid)
+    assert (status.phase, status.agents[0].experiments) == ("Completed", 5)
+    assert next(one for one in record if one.kind == "result").description.startswith("12 to ")
+
+
+def test_compare_runs_every_trial_of_every_arm_on_the_cluster(tenant, tmp_path):
+    tenant.config_map("dial", dial.FILES)
+    spec = {"goal": "Solve more.", "labs": [{"name": "tuners"}], "task": TASK, "budget": {"experiments": 6}}
+    manifests = [
+        resource("ResearchLab", "tuners", {"workflow": "Mutate"}),
+        resource("Campaign", "dial", spec),
+    ]
+    (tmp_path / "campaign.yaml").write_text(yaml.safe_dump_all(manifests))
+
+    design = ["--arm=Greedy", "--arm=Sampling", "--trials=2", "--parallel=4"]
+    tenant.collegium("compare", tmp_path / "campaign.yaml", *design, "--output", tmp_path / "report")
+    trials = cluster.campaigns(tenant.namespace)
+    assert Counter(trial.spec.strategy for trial in trials) == {"Greedy": 2, "Sampling": 2}
+    assert {(trial.status.phase, trial.status.spent.experiments) for trial in trials} == {("Completed", 6)}
+    assert len({trial.spec.library for trial in trials}) == 4
+    assert "Sampling" in (tmp_path / "report/report.md").read_text()
