@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := .venv/bin
 
-.PHONY: install demo test lint test-packaging
+.PHONY: install demo test lint test-packaging test-browser bench
 
 install: .venv/installed
 
@@ -25,6 +25,13 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs Chromium on the PATH, or its path in CHROMIUM.
+test-browser: install
+	$(BIN)/pytest tests/browser
+
+bench: install
+	$(BIN)/python -m benchmarks.search
 
 test-packaging: install
 	$(BIN)/pytest tests/packaging

@@ -227,6 +227,14 @@ class Archive:
             time.sleep(pause)
             pause = min(2 * pause, 2)
 
+    def forward(
+        self, method: str, target: str, headers: Mapping[str, str], content: bytes
+    ) -> httpx2.Response:
+        """A browser's request, with this client's token. The answer comes as it is."""
+        return self._http.request(
+            method, self.url + target, headers={**headers, **self._headers}, content=content, timeout=300
+        )
+
     def _run(self, path: str, body: Body, key: str | None) -> Receipt:
         key = key or uuid4().hex
         while not (

@@ -14,6 +14,7 @@ COMMANDS = (
     "import",
     "status",
     "logs",
+    "ui",
     "approve",
     "search",
     "upload",

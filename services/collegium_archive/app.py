@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from starlette.exceptions import HTTPException
 
@@ -20,6 +21,10 @@ from collegium_archive.metrics import CampaignMetrics
 from collegium_archive.preprints.arxiv_search import Arxiv
 from collegium_archive.routes import agentrxiv, agents, backups, calls, campaigns, git, papers, record, runs
 from collegium_archive.routes.gate import Gate, refusal_response
+from collegium_archive.web import campaigns as campaign_pages
+from collegium_archive.web import contributions, login
+from collegium_archive.web import papers as paper_pages
+from collegium_archive.web.rendering import STATIC
 
 log = logging.getLogger(__name__)
 
@@ -36,11 +41,14 @@ def create_app(
 
     app = FastAPI(title="Collegium archive", lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.archive = archive
+    app.state.key = key
     app.state.arxiv = Arxiv(arxiv_url) if arxiv_url else None
     app.add_middleware(Gate, key=key, without_login=without_login)
     for routes in (runs, agents, calls, campaigns, record, git, papers, backups):
         app.include_router(routes.router, prefix="/api/v1")
-    app.include_router(agentrxiv.router)
+    for routes in (agentrxiv, campaign_pages, contributions, paper_pages, login):
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (
         CollegiumError,
         HTTPException,
@@ -67,7 +75,7 @@ def create_app(
 
 
 async def _answer(request: Request, error: Exception) -> Response:
-    return refusal_response(_as_refusal(error))
+    return refusal_response(request, _as_refusal(error))
 
 
 def _as_refusal(error: Exception) -> Refusal:

@@ -10,7 +10,7 @@ from collegium.api.runs import Outcome, Pool
 from collegium.api.status import Phase
 from collegium.decisions.budget import NANO
 from collegium_archive.archive import Archive
-from collegium_archive.campaigns.progress import progress
+from collegium_archive.campaigns.progress import budgets, progress
 from collegium_archive.campaigns.store import Campaign
 
 Sample = tuple[str, float, dict[str, str]]
@@ -103,14 +103,6 @@ def _scores(campaign: Campaign) -> Iterator[Sample]:
 
 
 def _budgets(campaign: Campaign, usd: float) -> Iterator[Sample]:
-    limits, state = campaign.spec.budget, campaign.state
-    for name, limit, used in (
-        ("usd", limits.usd, usd),
-        ("experiments", limits.experiments, state.experiments),
-        ("papers", limits.papers, state.papers),
-        ("seconds", limits.duration.total_seconds(), campaign.seconds),
-        ("gpu_hours", limits.gpu_hours, state.gpu_seconds / 3600),
-    ):
-        if limit is not None:
-            yield "budget_limit", float(limit), {"budget": name}
-            yield "budget_left", max(0, float(limit) - used), {"budget": name}
+    for name, limit, used in budgets(campaign, usd):
+        yield "budget_limit", limit, {"budget": name}
+        yield "budget_left", max(0, limit - used), {"budget": name}

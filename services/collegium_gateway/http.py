@@ -7,7 +7,7 @@ import httpx2
 
 
 class Connections:
-    """A client for each call in flight. One shared client's pool takes time quadratic in its connections."""
+    """A client for each call in flight, so that no call searches or waits on a shared pool."""
 
     def __init__(self, timeout: httpx2.Timeout, *, trust_env: bool) -> None:
         self._timeout = timeout

@@ -37,7 +37,9 @@ def routes(stage, trial):
     }
     for template, methods in stage.app.openapi()["paths"].items():
         path = re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], "x"), template)
-        yield from ((method.upper(), path) for method in methods if path not in ("/healthz", "/metrics"))
+        yield from (
+            (method.upper(), path) for method in methods if path not in ("/healthz", "/metrics", "/login")
+        )
 
 
 def status(stage, method, path, claims):

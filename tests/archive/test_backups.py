@@ -13,10 +13,11 @@ def back_up(stage):
 
 
 def test_a_restored_archive_has_everything_and_its_running_campaign_goes_on(stage, tmp_path):
-    done, running = stage.campaign(name="done"), stage.campaign()
+    done = stage.campaign(name="done")
     done.settle(done.reserve()[0], 100, 100)
     done.experiment(60)
     done.conclude()
+    running = stage.campaign()
     running.experiment(50)
     running.submit(70)
     asyncio.run(stage.archive.record.make_durable())

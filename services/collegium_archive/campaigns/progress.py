@@ -60,6 +60,19 @@ def spent(archive: Archive, campaign: Campaign) -> Spent:
     )
 
 
+def budgets(campaign: Campaign, usd: float) -> list[tuple[str, float, float]]:
+    """The name, the limit and the use of each budget that is set."""
+    limits, state = campaign.spec.budget, campaign.state
+    every = (
+        ("usd", limits.usd, usd),
+        ("experiments", limits.experiments, state.experiments),
+        ("papers", limits.papers, state.papers),
+        ("seconds", limits.duration.total_seconds(), campaign.seconds),
+        ("gpu_hours", limits.gpu_hours, state.gpu_seconds / 3600),
+    )
+    return [(name, float(limit), used) for name, limit, used in every if limit is not None]
+
+
 def obstacle(archive: Archive, campaign: Campaign) -> Reason | None:
     """What a person must mend before the campaign goes on."""
     spec, state = campaign.spec, campaign.state

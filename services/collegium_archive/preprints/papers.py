@@ -49,8 +49,14 @@ class Papers:
         found = self._select("namespace = ? AND library = ? AND source = ?", namespace, library, source)
         return next(iter(found), None)
 
-    def of_campaign(self, uid: str) -> list[Paper]:
-        return self._select("campaign = ? ORDER BY id", uid)
+    def of_campaign(self, uid: str, latest: int = -1) -> list[Paper]:
+        return self._select("campaign = ? ORDER BY id DESC LIMIT ?", uid, latest)[::-1]
+
+    def citing(self, paper: Paper) -> list[Paper]:
+        cites = "EXISTS (SELECT 1 FROM json_each(listing, '$.cites') WHERE value = ?)"
+        return self._select(
+            f"namespace = ? AND id > ? AND {cites} LIMIT 50", paper.namespace, paper.id, paper.id
+        )
 
     def latest(self, namespace: str, limit: int, before: int | None = None) -> list[Paper]:
         where = "namespace = ? AND id < coalesce(?, id + 1) ORDER BY id DESC LIMIT ?"

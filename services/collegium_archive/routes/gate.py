@@ -3,7 +3,6 @@
 import re
 from base64 import b64decode
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -14,9 +13,11 @@ from collegium.api.runs import MAX_OUTPUT_BYTES
 from collegium.tokens import Claims, InvalidToken, verify
 from collegium_archive.errors import Refusal
 from collegium_archive.preprints import pdf_text
+from collegium_archive.web.rendering import page
 
 MIB = 2**20
-OPEN_PATHS = ("/healthz", "/metrics")
+OPEN_PATHS = re.compile(r"/healthz|/metrics|/login|/static/[\w.]+")
+COOKIE = "collegium-token"
 LOCAL_OWNER = Claims(role="owner")
 """Whoever sits at the machine, under `collegium serve`. It owns every namespace of the state folder."""
 _LIMITS = (
@@ -28,7 +29,10 @@ _LIMITS = (
 )
 
 
-def refusal_response(refusal: Refusal) -> Response:
+def refusal_response(request: Request, refusal: Refusal) -> Response:
+    if "text/html" in request.headers.get("accept", ""):
+        template = "login" if refusal.status == 401 else "error"
+        return page(template, refusal.status, reason=refusal.reason, message=str(refusal), refused=False)
     return JSONResponse({"reason": refusal.reason, "message": str(refusal)}, refusal.status)
 
 
@@ -39,8 +43,8 @@ class Gate:
         self._without_login = without_login
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in OPEN_PATHS:
-            await self._app(scope, receive, send)
+        if scope["type"] != "http" or OPEN_PATHS.fullmatch(scope["path"]):
+            await self._app(scope, _bounded(receive, MIB), send)
             return
         request = Request(scope)
         limit = next(limit for pattern, limit in _LIMITS if pattern.search(scope["path"]))
@@ -48,7 +52,7 @@ class Gate:
             scope["claims"] = self._claims(request)
             _check_size(request, limit)
         except Refusal as refusal:
-            response = refusal_response(refusal)
+            response = refusal_response(request, refusal)
             if refusal.status == 401 and "/git/" in scope["path"]:
                 response.headers["WWW-Authenticate"] = 'Basic realm="Collegium"'
             await response(scope, receive, send)
@@ -59,9 +63,13 @@ class Gate:
         token = request.headers.get("x-collegium-token") or _credential(
             request.headers.get("authorization", "")
         )
-        if not token and self._without_login:
-            _check_origin(request)
-            return LOCAL_OWNER
+        if not token:
+            # A browser sends its cookie, and reaches loopback, whichever site's page tells it to.
+            check_origin(request)
+            if self._without_login:
+                _check_host(request)
+                return LOCAL_OWNER
+            token = request.cookies.get(COOKIE, "")
         try:
             return verify(token, self._key)
         except InvalidToken as error:
@@ -76,15 +84,20 @@ def _credential(authorization: str) -> str:
     return ""
 
 
-def _check_origin(request: Request) -> None:
-    """Keeps out other sites' pages, which the person's browser would let reach loopback."""
-    host = request.headers.get("host", "")
-    if not re.fullmatch(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", host):
-        raise Refusal(
-            403, "WrongHost", "Without a login, the archive answers only as localhost or 127.0.0.1."
-        )
-    origin = request.headers.get("origin")
-    if origin is not None and urlsplit(origin).netloc != host:
+def _check_host(request: Request) -> None:
+    if not re.fullmatch(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", request.headers.get("host", "")):
+        raise Refusal(403, "WrongHost", "Without a login, the archive answers only as localhost.")
+
+
+def check_origin(request: Request) -> None:
+    """Another site may link to a page, and do nothing else."""
+    headers = request.headers
+    is_foreign = "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
+    is_embedded = (
+        headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        and headers.get("sec-fetch-dest") != "document"
+    )
+    if is_foreign or is_embedded:
         raise Refusal(403, "WrongOrigin", "Another site's page may not use the archive.")
 
 

@@ -1,0 +1,92 @@
+"""A window onto an archive's pages: a proxy on loopback that adds the owner's token.
+
+It opens with a secret in its address, which becomes a cookie, so that other users of the machine stay out.
+"""
+
+import secrets
+from contextlib import ExitStack, suppress
+from urllib.parse import urlsplit
+
+import httpx2
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from collegium.api.base import CollegiumError
+from collegium.client import Archive
+from collegium_cli.place import Place
+
+_ASKED = ("accept", "content-type")
+_ANSWERED = (
+    "content-type",
+    "content-security-policy",
+    "x-content-type-options",
+    "referrer-policy",
+    "location",
+)
+
+
+class Lookout:
+    """The way to the archive. One that ends with its `collegium run` is replaced."""
+
+    def __init__(self, place: Place) -> None:
+        self._place = place
+        self._visit = ExitStack()
+
+    def __enter__(self) -> "Lookout":
+        self.reconnect()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._visit.close()
+
+    def reconnect(self) -> None:
+        self._visit.close()
+        self.archive: Archive = self._visit.enter_context(self._place.archive())[0]
+
+
+def create_window(lookout: Lookout, port: int, secret: str) -> Starlette:
+    hosts, cookie = (f"127.0.0.1:{port}", f"localhost:{port}"), f"collegium-window-{port}"
+
+    async def forward(request: Request) -> Response:
+        host, origin = request.headers.get("host"), request.headers.get("origin")
+        if host not in hosts or origin not in (None, f"http://{host}"):
+            return PlainTextResponse("Another site may not use these pages.", 403)
+        if secrets.compare_digest(request.query_params.get("open", "").encode(), secret.encode()):
+            opened = RedirectResponse("/", 303)
+            opened.set_cookie(cookie, secret, httponly=True, samesite="lax")
+            return opened
+        if not secrets.compare_digest(request.cookies.get(cookie, "").encode(), secret.encode()):
+            return PlainTextResponse("Open the address that `collegium ui` printed.", 401)
+        headers = {name: request.headers[name] for name in _ASKED if name in request.headers}
+        target = request.scope["raw_path"].decode() + f"?{request.url.query}" * bool(request.url.query)
+        if ".." in request.url.path.split("/"):
+            return PlainTextResponse("There is no such page.", 404)
+        archive = lookout.archive
+        # The API server's proxy puts its own path before every link.
+        prefix = urlsplit(archive.url).path
+        try:
+            answer = await run_in_threadpool(
+                archive.forward, request.method, target, headers, await request.body()
+            )
+        except (httpx2.TransportError, CollegiumError, RuntimeError) as error:
+            # On this thread, the main one, as a child process ends with the thread that started it.
+            with suppress(CollegiumError):
+                if lookout.archive is archive:
+                    lookout.reconnect()
+            return PlainTextResponse(f"The archive did not answer: {error}. Load the page again.", 502)
+        kept = {
+            name: answer.headers[name].replace(archive.url, "").removeprefix(prefix)
+            for name in _ANSWERED
+            if name in answer.headers
+        }
+        is_page = kept.get("content-type", "").startswith("text/html")
+        return Response(
+            answer.content.replace(prefix.encode(), b"") if is_page else answer.content,
+            answer.status_code,
+            kept,
+        )
+
+    return Starlette(routes=[Route("/{path:path}", forward, methods=["GET", "POST"])])

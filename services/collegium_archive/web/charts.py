@@ -1,0 +1,121 @@
+"""Where each run goes in a chart. The template draws it."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from collegium.api.record import Contribution, Moment
+from collegium_archive.web.rendering import duration, figure
+
+Axis = Literal["experiments", "usd", "seconds"]
+WIDTH, LEFT, RIGHT, TOP = 960, 72, 944, 14
+COLOURS = 8
+LANE = 22
+"""The height of the rows under the plot: one for failed runs, and in the graph one for words."""
+
+
+@dataclass(frozen=True)
+class Point:
+    x: float
+    y: float
+    colour: int
+    contribution: Contribution
+
+
+@dataclass(frozen=True)
+class Chart:
+    height: int
+    bottom: int
+    points: list[Point]
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    lanes: list[tuple[float, str]]
+    authors: list[tuple[str, int]]
+    baseline: float | None = None
+    best: str = ""
+    edges: str = ""
+    ancestry: str = ""
+
+
+def progress(runs: Sequence[Contribution], axis: Axis, maximize: bool) -> Chart:
+    """Score against what had been spent, with the best so far as a step line."""
+    label: Callable[[float], str] = {"usd": lambda v: f"${v:g}", "seconds": duration}.get(axis, figure)
+    chart = _lay_out(
+        runs, lambda run: float(getattr(run.at or Moment(), axis)), label, 250, whole=axis == "experiments"
+    )
+    path, best = "", None
+    for point in chart.points:
+        if point.contribution.score is not None and (best is None or (point.y < best) == maximize):
+            path += f"M{point.x} {point.y}" if best is None else f"H{point.x}V{point.y}"
+            best = point.y
+    end = f"H{max(point.x for point in chart.points)}" if path else ""
+    return Chart(**vars(chart) | {"best": path + end})
+
+
+def graph(contributions: Sequence[Contribution], ancestry: Collection[str]) -> Chart:
+    """Every contribution in the order of the record, joined to its parents."""
+    chart = _lay_out(contributions, lambda one: one.number, figure, 400, whole=True)
+    placed = {point.contribution.commit: point for point in chart.points}
+    paths = {True: "", False: ""}
+    for commit, point in placed.items():
+        for parent in (placed[parent] for parent in point.contribution.parents if parent in placed):
+            middle = round((parent.x + point.x) / 2, 1)
+            leads = commit in ancestry and parent.contribution.commit in ancestry
+            paths[leads] += (
+                f"M{parent.x} {parent.y}C{middle} {parent.y} {middle} {point.y} {point.x} {point.y}"
+            )
+    return Chart(**vars(chart) | {"edges": paths[False], "ancestry": paths[True]})
+
+
+def _lay_out(
+    shown: Sequence[Contribution],
+    x_of: Callable[[Contribution], float],
+    label: Callable[[float], str],
+    bottom: int,
+    whole: bool,
+) -> Chart:
+    x, x_ticks = _scale([x_of(one) for one in shown], LEFT + 10, RIGHT - 10, whole)
+    y, y_ticks = _scale([one.score for one in shown if one.score is not None], bottom - 8, TOP, False)
+    kinds = {"failed" if one.outcome else "words" for one in shown if one.score is None}
+    lanes = {name: bottom + LANE * row - 8.0 for row, name in enumerate(sorted(kinds), start=1)}
+    authors = {
+        name: n % COLOURS
+        for n, name in enumerate(sorted({one.author for one in shown if one.kind == "result"}))
+    }
+    points = [
+        Point(
+            x(x_of(one)),
+            lanes["failed" if one.outcome else "words"] if one.score is None else y(one.score),
+            authors.get(one.author, COLOURS),
+            one,
+        )
+        for one in shown
+    ]
+    baseline = next((one.score for one in shown if one.number == 0), None)
+    return Chart(
+        height=bottom + LANE * len(lanes) + 26,
+        bottom=bottom,
+        points=points,
+        x_ticks=[(x(tick), label(tick)) for tick in x_ticks],
+        y_ticks=[(y(tick), figure(tick, 6)) for tick in y_ticks],
+        lanes=[(place, name) for name, place in lanes.items()],
+        authors=list(authors.items()),
+        baseline=None if baseline is None else y(baseline),
+    )
+
+
+def _scale(
+    values: Sequence[float], start: float, end: float, whole: bool
+) -> tuple[Callable[[float], float], list[float]]:
+    """A mapping onto the drawing, and round values to mark."""
+    low, high = max(min(values, default=0), -1e150), min(max(values, default=0), 1e150)
+    if high - low <= 1e-9 * max(abs(high), 1e-9):
+        return lambda value: (start + end) / 2, [low] if values else []
+    power = 10.0 ** math.floor(math.log10((high - low) / 6))
+    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= 7)
+    step = max(1, step) if whole else step
+    ticks = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return lambda value: round(
+        start + (end - start) * (min(max(value, low), high) - low) / (high - low), 1
+    ), ticks

@@ -1,0 +1,215 @@
+"""The pages in Chromium."""
+
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from random import Random
+
+import httpx2
+import pytest
+from playwright.sync_api import expect
+
+from collegium.api.record import Note, Submission
+from collegium.api.runs import Report
+from collegium.tokens import Claims
+from collegium_archive.queue import results
+from collegium_cli.local.services import start
+from collegium_cli.local.state import StateFolder
+from tests.support import dial, pdfs
+from tests.support.laboratory import scientist
+from tests.support.provider import ScriptedProvider
+from tests.support.stage import Stage, Trial
+from tests.support.workspace import MODEL, eventually
+
+HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)>"
+
+
+def test_a_person_approves_a_stage_and_walks_from_the_list_to_the_winning_diff_and_its_paper(
+    workspace, page, look
+):
+    solve = f"Idea: Raise it {HOSTILE}\n```python\n{dial.solution(70)}print({HOSTILE!r})\n```"
+    script = scientist(
+        solve=solve,
+        plan=f"Plan: Raise it. {HOSTILE}",
+        Title="Raising <b>levels</b>",
+        Method="<script>alert()</script>",
+    )
+    stages = [{"name": "plan", "approval": True}]
+    with ScriptedProvider(script) as provider:
+        workspace.use(provider)
+        lab = {"workflow": "Laboratory", "model": MODEL, "laboratory": {"solverSteps": 1, "stages": stages}}
+        workspace.describe(lab, budget={"papers": 1, "usd": 1}, goal=f"Solve more. {HOSTILE}")
+        with workspace.started() as run:
+            eventually(lambda: workspace.status().phase == "Running")
+            with workspace.started("ui", "--no-browser") as ui:
+                url = ui.stdout.readline().strip()
+                assert httpx2.get(url.partition("?")[0]).status_code == 401
+                page.goto(url)
+                page.get_by_role("link", name="trial").click()
+                expect(page.get_by_text(f"Raise it. {HOSTILE}")).to_be_visible()
+                look("approval")
+                page.get_by_label("Notes").fill("Think bigger.")
+                page.get_by_role("button", name="Send back").click()
+                eventually(lambda: any("Think bigger." in prompt for prompt in provider.prompts))
+                page.get_by_role("button", name="Approve").click()
+                workspace.finish(run)
+
+                # The page follows by itself, even though the archive of `collegium run` has gone.
+                page.get_by_role("link", name="See the winning change").click()
+                expect(page.locator(".diff .added").first).to_have_text("+LEVEL = 70")
+                expect(page.locator("details", has_text="Output").locator("pre").first).to_have_text(HOSTILE)
+                page.locator(".call summary", has_text="experiments").click()
+                expect(page.get_by_text("Take the next step of the plan")).to_be_visible()
+                look("contribution")
+                page.get_by_role("link", name="Read its paper").click()
+                expect(page.get_by_role("heading", level=1)).to_have_text("Raising <b>levels</b>")
+                expect(page.get_by_text("Rigour: 7 of 10")).to_be_visible()
+                assert page.locator("main script, main img[src=x]").count() == 0
+                assert (
+                    page.request.get(page.get_by_role("link", name="PDF").evaluate("a => a.href")).body()[:4]
+                    == b"%PDF"
+                )
+                look("paper")
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    """An archive with a large, a failed and a new campaign in one namespace, and a secret one in another."""
+    stage, rng = Stage(tmp_path_factory.mktemp("filled") / "state"), Random(1)
+    large = stage.campaign(name="large", strategy="Graph", agents=4, budget={"experiments": 3000})
+    large.agent(1).note(
+        large.uid, Note(kind="hypothesis", parents=[large.progress.baseline.commit], text=HOSTILE)
+    )
+    archive, scored = stage.archive, [large.record.baseline()]
+    for number in range(2100):
+        parent = rng.choice(sorted(scored[-60:], key=lambda one: -one.score)[:20])
+        made = {
+            "parents": [parent.commit],
+            "description": f"Try {number}",
+            "files": {"solution.py": f"N = {number}"},
+        }
+        report = {"outcome": "scored", "score": parent.score + rng.gauss(-0.004, 0.01)}
+        with archive.changing(large.uid):
+            run = archive.runs.submit(
+                archive.campaigns.get(large.uid),
+                "experiment",
+                f"lab-{number % 4}",
+                Submission(**made),
+                str(number),
+            )
+            results.finish(
+                archive,
+                archive.runs.get(run),
+                Report(epoch=0, **report if number % 20 else {"outcome": "crashed", "detail": "NameError"}),
+            )
+        scored += [one for one in large.record.recent(1) if one.score is not None]
+    Trial(stage, name="broken").referee(outcome="crashed", detail="No module named 'jax'")
+    Trial(stage, name="new")
+    secret = stage.campaign(namespace="other", name="secret")
+    secret.conclude()
+    archive.close()
+    with start(StateFolder(stage.folder)) as services:
+        yield services, secret
+
+
+@pytest.fixture
+def logged_in(filled, page):
+    services, _ = filled
+    page.goto(services.archive_url)
+    page.get_by_label("Token").fill(services.token(Claims(role="owner", namespace="team")))
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Campaigns")).to_be_visible()
+    return services.archive_url
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_large_failed_and_new_campaigns_all_read_well(logged_in, page, look, scheme):
+    page.emulate_media(color_scheme=scheme)
+    red = int(re.findall(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
+    assert (red > 128) == (scheme == "light")
+    look(f"campaigns-{scheme}")
+    for name, said in (
+        ("broken", "No module named 'jax'"),
+        ("new", "Nothing is scored yet"),
+        ("large", "NameError"),
+    ):
+        page.goto(logged_in)
+        page.get_by_role("link", name=name).click()
+        expect(page.get_by_text(said).last).to_be_visible()
+        look(f"{name}-{scheme}")
+    page.get_by_role("link", name="Graph", exact=True).click()
+    expect(page.locator("svg circle")).to_have_count(2000)
+    assert page.locator("svg circle.ancestor").count() > 10
+    look(f"graph-{scheme}")
+    page.get_by_role("link", name="Open hypotheses").click()
+    expect(page.get_by_role("cell", name=HOSTILE)).to_be_visible()
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.get_by_role("link", name="Overview").click()
+    look(f"phone-{scheme}")
+
+
+def test_the_keyboard_alone_reaches_the_best_change(logged_in, page):
+    for wanted in ("large", "See the best change"):
+        for _ in range(15):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.textContent.trim()") == wanted:
+                break
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="The change")).to_be_visible()
+
+
+def test_a_paper_is_uploaded_and_found_and_a_scan_is_refused_in_words(logged_in, page, look):
+    for content, said in (
+        (None, "No papers yet"),
+        (pdfs.scanned(), "looks scanned"),
+        (pdfs.pdf("Owls hunt mice at night."), "Unmeasured"),
+    ):
+        page.goto(f"{logged_in}/papers")
+        if content:
+            page.get_by_label("PDF").set_input_files(
+                {"name": "owls.pdf", "mimeType": "application/pdf", "buffer": content}
+            )
+            page.get_by_role("button", name="Upload").click()
+        expect(page.get_by_text(said)).to_be_visible()
+    page.goto(f"{logged_in}/papers?q=birds")
+    expect(page.locator(".papers li > a")).to_have_text(["Owls hunt mice at night."])
+    look("papers")
+
+
+def test_one_namespace_sees_nothing_of_another(logged_in, filled, page):
+    _, secret = filled
+    assert "secret" not in page.content()
+    for path in (f"/campaigns/{secret.uid}", f"/campaigns/{secret.uid}/graph", "/view/1"):
+        assert page.goto(logged_in + path).status in (403, 404)
+        assert "secret" not in page.content()
+
+
+@contextmanager
+def another_site():
+    class Blank(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Blank) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_another_sites_page_can_neither_read_nor_post(logged_in, page):
+    """It is on the same host, so the browser does send the cookie."""
+    with another_site() as site:
+        page.goto(site)
+        assert (
+            page.evaluate(
+                "url => fetch(url, {credentials: 'include'}).then(() => 'read', () => 'refused')", logged_in
+            )
+            == "refused"
+        )
+        page.set_content(f'<form method="post" action="{logged_in}/upload"><button>Go</button></form>')
+        page.get_by_role("button").click()
+        expect(page.get_by_text("Another site's page may not use the archive.")).to_be_visible()
