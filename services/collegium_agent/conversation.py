@@ -14,6 +14,7 @@ CHARACTERS_A_TOKEN = 3
 MOST_CHARACTERS = 120_000
 """More would rarely help, and is paid for in every call."""
 TRIES = 3
+_NOTABLE = {"python", "numpy", "scipy", "pandas", "scikit-learn", "torch", "jax", "transformers", "sympy"}
 T = TypeVar("T")
 
 
@@ -27,6 +28,14 @@ def _clip(context: jinja2.runtime.Context, text: str, characters: int) -> str:
     return f"{text[:head]} […] {text[len(text) - (room - head) :]}"
 
 
+def _packages(installed: list[str]) -> str:
+    """Those that research code reaches for come first, with their versions, so that clipping spares them."""
+    names = {package: package.partition(" ")[0].lower() for package in installed}
+    return ", ".join(
+        [p for p in names if names[p] in _NOTABLE] + [n for n in names.values() if n not in _NOTABLE]
+    )
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("collegium_agent", "prompts"),
     undefined=jinja2.StrictUndefined,
@@ -34,6 +43,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["clip"] = _clip
+_TEMPLATES.filters["packages"] = _packages
 _TEMPLATES.filters["figure"] = lambda score: f"{score:.6g}"
 
 

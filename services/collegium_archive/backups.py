@@ -12,6 +12,7 @@ from contextlib import closing
 from io import BytesIO
 from pathlib import Path
 
+from collegium.api.scalars import check_path
 from collegium_archive import files
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaigns
@@ -72,15 +73,29 @@ def _unpack(backup: Path, unpacked: Path, folder: Path) -> None:
     try:
         with tarfile.open(backup) as tar:
             tar.getmember("state.db")
-            tar.extractall(unpacked, filter="data")
+            for member in tar:
+                _extract(tar, member, unpacked)
             # A tar file that was cut between two members reads as a whole one, but lacks the closing blocks.
             if tar.fileobj is None or backup.stat().st_size < tar.offset + 2 * tarfile.BLOCKSIZE:
                 raise tarfile.ReadError("it ends early")
         open_state(unpacked / "state.db").close()
-    except (tarfile.TarError, KeyError, EOFError, sqlite3.DatabaseError):
+    except (tarfile.TarError, KeyError, ValueError, EOFError, sqlite3.DatabaseError):
         raise Refusal(
             422, "NotABackup", "The file is cut short, or `collegium backup` did not write it."
         ) from None
     for store in (store for store in STORES if (unpacked / store).exists()):
         shutil.copytree(unpacked / store, folder / store, copy_function=shutil.move, dirs_exist_ok=True)
         files.flush((folder / store).rglob("*"), folder)
+
+
+def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    """Plain files and folders alone. Debian 12's Python 3.11.2 has no `filter` that would see to that."""
+    path = folder / check_path(member.name)
+    if member.isdir():
+        path.mkdir(parents=True, exist_ok=True)
+    elif member.isfile() and (content := tar.extractfile(member)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            shutil.copyfileobj(content, file)
+    else:
+        raise tarfile.ReadError(f"{member.name} is neither a file nor a folder")

@@ -27,7 +27,7 @@ async def contribution(owner: AsOwner, commit: str, against: str | None = None) 
     made, parents = node.contribution, [record.get(parent) for parent in node.contribution.parents]
     old = record.get(against) if against else next(iter(parents), None)
     patch = archive.record.patch(uid, old.commit, commit).decode() if old else ""
-    lines = [line for line in patch.splitlines() if not line.startswith(("diff --git ", "index ", "--- a/"))]
+    lines = [line for line in patch.splitlines() if not line.startswith(("diff --git ", "index "))]
     return page(
         "contribution",
         campaign=owner.campaign,

@@ -28,11 +28,11 @@ def _draw(plot: Plot, kind: str) -> bytes:
     from matplotlib.ticker import MaxNLocator
 
     numbers, scores = zip(*plot.points, strict=True)
-    best = list(accumulate(scores, max if plot.maximize else min))
+    best = list(accumulate(scores, max if plot.maximize else min, initial=plot.baseline))
     figure = Figure(figsize=(6.4, 2.6), layout="constrained")
     axes = figure.subplots()
     axes.axhline(plot.baseline, color=_INK, linestyle="--", linewidth=1, label="baseline")
-    axes.step(numbers, best, where="post", color=_ACCENT, linewidth=1.5, label="best so far")
+    axes.step([0, *numbers], best, where="post", color=_ACCENT, linewidth=1.5, label="best so far")
     axes.scatter(numbers, scores, s=14, color=_ACCENT, alpha=0.55, linewidths=0, label="experiment")
     axes.set_xlabel("experiment", fontsize=9)
     axes.set_ylabel(plot.metric, fontsize=9, parse_math=False)
