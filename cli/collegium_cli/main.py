@@ -1,5 +1,6 @@
 """The `collegium` command."""
 
+import io
 import signal
 import sys
 from importlib import import_module
@@ -53,6 +54,8 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         create_app()(prog_name="collegium")
     except OSError as error:

@@ -1,6 +1,7 @@
 """A real archive in this process, with a clock that the test turns and roles that the test plays."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from uuid import uuid4
 
@@ -160,7 +161,9 @@ class Trial:
             self.end_search()
         self.put("Confirming")
         self.referee("confirmation")
-        asyncio.run(housekeeping.conclude(self.stage.archive))
+        # On another thread, because Playwright keeps an event loop running on this one.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, housekeeping.conclude(self.stage.archive)).result()
         return self.progress.finding
 
     def reserve(self, input_tokens=1000, output_tokens=1000, agent=0, lease=None, model=MODEL):

@@ -40,7 +40,7 @@ class Narrator:
             gain = f" The sealed evidence should show a gain from about {shows:.2g}." if shows else ""
             self._once(
                 (name, "forecast"),
-                f"The budget buys {status.forecast.experiments:,} experiments at most.{gain}",
+                f"Experiments that the budget buys, at most: {status.forecast.experiments:,}.{gain}",
             )
         for agent in status.agents:
             if agent.message:
