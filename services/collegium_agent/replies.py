@@ -47,4 +47,4 @@ def prose(reply: Reply) -> str:
     """For a paper: without code, headings, tables and emphasis, and without a sentence that was cut off."""
     text = re.sub(r"(?m)^\s*(#+ .*|\|.*\||\*\*[^*\n]{1,40}\*\*:?)\s*$", "", without_code(words(reply)))
     text = re.sub(r"(?m)^\s*(?:[-*•]|\d+\.) +", "\n", text.replace("**", "").replace("`", ""))
-    return (re.sub(r"(?<=[.!?])\s[^.!?]*\Z", "", text) if reply.was_cut else text).strip()
+    return (re.sub(r"(?s)(.*[.!?])\s.*", r"\1", text + " ") if reply.was_cut else text).strip()

@@ -77,6 +77,8 @@ def test_a_person_approves_a_stage_and_walks_from_the_list_to_the_winning_diff_a
 def filled(tmp_path_factory):
     """An archive with a large, a failed and a new campaign in one namespace, and a secret one in another."""
     stage, rng = Stage(tmp_path_factory.mktemp("filled") / "state"), Random(1)
+    secret = stage.campaign(namespace="other", name="secret")
+    secret.conclude()
     large = stage.campaign(name="large", strategy="Graph", agents=4, budget={"experiments": 3000})
     large.agent(1).note(
         large.uid, Note(kind="hypothesis", parents=[large.progress.baseline.commit], text=HOSTILE)
@@ -106,8 +108,6 @@ def filled(tmp_path_factory):
         scored += [one for one in large.record.recent(1) if one.score is not None]
     Trial(stage, name="broken").referee(outcome="crashed", detail="No module named 'jax'")
     Trial(stage, name="new")
-    secret = stage.campaign(namespace="other", name="secret")
-    secret.conclude()
     archive.close()
     with start(StateFolder(stage.folder)) as services:
         yield services, secret

@@ -158,3 +158,10 @@ def test_arxiv_is_off_unless_allowed_and_its_silence_is_no_outage(stage, tmp_pat
     trial = Stage(tmp_path, arxiv_url=f"http://127.0.0.1:{free_port()}/").campaign()
     with pytest.raises(Refused, match="arXiv did not answer"):
         trial.agent().read_arxiv(trial.uid, "dials", 1)
+
+
+def test_a_paper_whose_code_is_the_baselines_says_that_no_method_was_run(stage):
+    trial = stage.campaign()
+    paper, text = publish(trial, trial.contributions[:1], abstract="We trained a deep network.")
+    assert "no new method was run" in paper.abstract
+    assert "This paper has no review." in text

@@ -69,7 +69,9 @@ def plot(archive: Archive, campaign: Campaign, scores: Sequence[float | None], c
 def code(archive: Archive, campaign: Campaign, old: Contribution, new: Contribution) -> Section:
     patch = archive.record.patch(campaign.uid, old.commit, new.commit).decode()
     lines = [line[:240] for line in patch.splitlines() if not line.startswith(("diff --git ", "index "))]
-    said = f"The change from commit {old.commit[:8]} to {new.commit[:8]}."
+    said = (
+        f"The change from commit {old.commit[:8]} to {new.commit[:8]}." if lines else "No code was changed."
+    )
     if len(lines) > MAX_DIFF_LINES:
         said += f" These are the first {MAX_DIFF_LINES} of {len(lines)} lines; the record has them all."
     return Section(heading="Code", paragraphs=[said], diff="\n".join(lines[:MAX_DIFF_LINES]))

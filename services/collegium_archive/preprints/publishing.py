@@ -149,6 +149,8 @@ class Manuscript:
     def _headline(self) -> str:
         if self.result.score is None:
             return "Measured by the platform: none of this paper's experiments reached a score."
+        if self._runs == [self._baseline]:
+            return "Measured by the platform: nothing. The code is the baseline's, so no new method was run."
         metric, start = self._evidence.metric, ""
         if self._start != self._baseline:
             start = f" and {figure(self._start.score)} for the work that it built on"
@@ -159,11 +161,13 @@ class Manuscript:
         )
 
     def _reviews(self) -> Section:
+        if not self._draft.reviews:
+            return Section(heading="Reviews", paragraphs=["This paper has no review."])
         marks = ("soundness", "presentation", "contribution", "overall")
         rows = [[r.reviewer, *(str(getattr(r, mark) or "–") for mark in marks)] for r in self._draft.reviews]
         said = ["The reviewers are language models. Overall is out of 10, and the other marks are out of 4."]
         header = ["Reviewer", *(mark.capitalize() for mark in marks)]
-        return Section(heading="Reviews", paragraphs=said if rows else [], table=[header, *rows])
+        return Section(heading="Reviews", paragraphs=said, table=[header, *rows])
 
     def _provenance(self) -> list[str]:
         own = [run for run in self._runs if run.author == self._agent.name]

@@ -41,7 +41,10 @@
 
 #for section in paper.sections {
   heading(section.heading)
-  for paragraph in section.paragraphs { par(paragraph) }
+  let leads-on = section.table.len() > 0 or section.diff != ""
+  for (place, paragraph) in section.paragraphs.enumerate(start: 1) {
+    block(sticky: leads-on and place == section.paragraphs.len(), par(paragraph))
+  }
   if section.table.len() > 0 { ruled(section.table) }
   if section.plot != none {
     figure(image(bytes(paper.svg), format: "svg", width: 100%), caption: section.plot.caption)
