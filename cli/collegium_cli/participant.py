@@ -57,5 +57,5 @@ def participant(
         yield Participant(*Archive.from_environment())
         return
     name = name or re.sub(r"[^a-z0-9]+", "-", getpass.getuser().lower()).strip("-")[:40] or "person"
-    with Place.of(state, namespace).visit(campaign) as (archive, progress):
+    with Place.of(state, namespace).visit(campaign, at_work=True) as (archive, progress):
         yield Participant(archive.as_guest(name), progress.uid)

@@ -8,6 +8,7 @@ from pathlib import Path
 from collegium.api.base import CollegiumError
 from collegium.api.campaign import Campaign
 from collegium.api.plan import Progress
+from collegium.api.status import FINISHED
 from collegium.client import Archive
 from collegium_cli.local.services import visit
 from collegium_cli.local.state import StateFolder
@@ -70,11 +71,17 @@ class Place:
         return known[_choose(name, list(known))]
 
     @contextmanager
-    def visit(self, name: str | None) -> Iterator[tuple[Archive, Progress]]:
-        """The latest campaign of that name in the archive, which also keeps those that were deleted."""
+    def visit(self, name: str | None, at_work: bool = False) -> Iterator[tuple[Archive, Progress]]:
+        """The latest campaign of that name in the archive, which also keeps those that were deleted.
+
+        For a command that is of use only `at_work`, the only unfinished campaign needs no name.
+        """
         with self.archive() as (archive, namespace):
             found = archive.campaigns(self.namespace if self.folder else namespace)
             known = {progress.name: progress for progress in found}
+            unfinished = [one.name for one in known.values() if one.phase not in FINISHED]
+            if name is None and at_work and len(unfinished) == 1:
+                name = unfinished[0]
             yield archive, known[_choose(name, list(known))]
 
     @contextmanager
@@ -95,6 +102,6 @@ def _choose(name: str | None, known: list[str]) -> str:
     if name is None and len(known) == 1:
         return known[0]
     if name is None or name not in known:
-        asked = f"There is no campaign {name}." if name else "Name a campaign."
+        asked = f"There is no campaign {name}." if name else "Name a campaign, as --help shows."
         raise CollegiumError(f"{asked} There are: {', '.join(known)}.")
     return name

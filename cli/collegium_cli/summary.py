@@ -28,7 +28,7 @@ def one_line(campaign: Campaign) -> str:
         parts.append(f"{status.spent.experiments}{f'/{limit}' if limit else ''} experiments")
         parts.append(f"baseline {figure(status.baseline.score)}")
     if status.best:
-        parts.append(f"best {figure(status.best.score)} by {status.best.agent}")
+        parts.append(f"best candidate {figure(status.best.score)} by {status.best.agent}")
     if status.papers:
         parts.append(f"{status.papers} paper{'s' * (status.papers > 1)}")
     if status.spent.usd:

@@ -109,7 +109,7 @@ def filled(tmp_path_factory):
     Trial(stage, name="broken").referee(outcome="crashed", detail="No module named 'jax'")
     Trial(stage, name="new")
     archive.close()
-    with start(StateFolder(stage.folder)) as services:
+    with start(StateFolder(stage.folder), stage.providers) as services:
         yield services, secret
 
 

@@ -23,7 +23,7 @@ def command(
     from collegium_cli.place import Place
 
     decision = Decision.parse({"approved": reject is None, "notes": reject or ""}, "--reject")
-    with Place.of(state, namespace).visit(name) as (archive, progress):
+    with Place.of(state, namespace).visit(name, at_work=True) as (archive, progress):
         waiting = [
             approval for approval in archive.approvals(progress.uid) if agent in (None, approval.agent)
         ]

@@ -15,6 +15,7 @@ from collegium.client import Archive
 from collegium.providers import Providers
 from collegium.sockets import listen
 from collegium.tokens import KEY_VARIABLE, Claims, Role, sign
+from collegium_archive.files import replace
 from collegium_archive.lock import InUse, lock
 from collegium_cli.local.process import Process, module
 from collegium_cli.local.state import StateFolder
@@ -47,8 +48,8 @@ class Services:
 def start(
     folder: StateFolder, providers: Providers | None = None, port: int = 0, flags: Sequence[str] = ()
 ) -> Iterator[Services]:
-    """`flags` are the archive's. There is a gateway only if there is a provider."""
-    providers = providers or Providers()
+    """`flags` are the archive's. Without `providers` it has the last ones, and there is no gateway."""
+    is_told, providers = providers is not None, providers or Providers()
     key = secrets.token_hex(32)
     folder.create()
     with ExitStack() as stack:
@@ -59,7 +60,8 @@ def start(
             sockets["gateway"] = stack.enter_context(listen("127.0.0.1", 0))
         urls = {name: f"http://127.0.0.1:{bound.getsockname()[1]}" for name, bound in sockets.items()}
         described = folder.path / "providers.json"
-        described.write_text(json.dumps(providers.to_json()))
+        if is_told or not described.exists():
+            replace(described, json.dumps(providers.to_json()).encode(), folder.path / "logs", durable=True)
 
         keys = {provider.key_env for provider in providers.providers.values()} | {"OPENAI_API_KEY"}
         shared = {KEY_VARIABLE: key, "COLLEGIUM_ARCHIVE_URL": urls["archive"]}
