@@ -20,9 +20,11 @@ spec:
       http:
         paths:
           # Not /metrics, which asks for no token.
-          - path: /api/v1
-            pathType: Prefix
+          {{- range list "/" "/api" "/campaigns" "/papers" "/view" "/static" "/login" "/upload" "/uploads" }}
+          - path: {{ . }}
+            pathType: {{ eq . "/" | ternary "Exact" "Prefix" }}
             backend:
               service: {name: {{ include "collegium.name" $part }}, port: {name: http}}
+          {{- end }}
 {{- end }}
 {{- end }}
