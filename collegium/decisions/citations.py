@@ -37,6 +37,8 @@ class Citations:
     def _vet(self, match: re.Match[str]) -> str:
         keys = [key.replace(" ", "") for key in re.findall(_KEY, match["keys"] or "")]
         self.unresolved += [key for key in keys if key not in self._read] if keys else [match[0].strip()]
+        if re.match(r"\s*\w+ et al", match[0]):
+            return " earlier work"
         return "".join(f" [{key}]" for key in keys if key in self._read)
 
     def _number(self, match: re.Match[str]) -> str:

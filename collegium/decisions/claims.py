@@ -45,6 +45,12 @@ _SPELLED = re.compile(
     r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred)[\s-]+(?:%|per ?cent|point \w+|out of)",
     re.IGNORECASE,
 )
+_IN_WORDS = re.compile(
+    r"(?:\b(?:twice|[a-z]+ times|[a-z]+-?fold|orders? of magnitude) (?:as|more|less|better|faster|lower|higher)"
+    r"|\b(?:falls?|fell|drops?|dropped|reduce[sd]?(?: \w+){0,3}) to zero"
+    r"|\b(?:perfect|zero) (?:accura|scor|error|loss))",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])")
 _SMALL_COUNT = 10
 
@@ -103,7 +109,7 @@ def sift(paragraph: str, evidence: Evidence) -> tuple[str, list[str]]:
 
 def is_supported(sentence: str, evidence: Evidence) -> bool:
     text = _CITATION.sub("", unicodedata.normalize("NFKC", sentence))
-    if _SPELLED.search(text):
+    if _SPELLED.search(text) or _IN_WORDS.search(text):
         return False
     about_outcomes = re.search(evidence.outcome, text, re.IGNORECASE) is not None
     return all(_holds(figure, text, about_outcomes, evidence) for figure in _FIGURE.finditer(text))
