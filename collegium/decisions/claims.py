@@ -46,7 +46,8 @@ _SPELLED = re.compile(
     re.IGNORECASE,
 )
 _IN_WORDS = re.compile(
-    r"(?:\b(?:twice|[a-z]+ times|[a-z]+-?fold|orders? of magnitude) (?:as|more|less|better|faster|lower|higher)"
+    r"(?:\b(?:twice|[a-z]+ times|[a-z]+-?fold|orders? of magnitude) "
+    r"(?:as|more|less|better|faster|lower|higher)"
     r"|\b(?:falls?|fell|drops?|dropped|reduce[sd]?(?: \w+){0,3}) to zero"
     r"|\b(?:perfect|zero) (?:accura|scor|error|loss))",
     re.IGNORECASE,
