@@ -1,12 +1,14 @@
 """Runs kubectl, helm and collegium as a user would, and waits for the cluster."""
 
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 ROOT = Path(__file__).parents[2]
+COLLEGIUM = Path(sys.executable).with_name("collegium")
 T = TypeVar("T")
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from collegium.api.campaign import Campaign
 from collegium.api.status import FINISHED, CampaignStatus
 from collegium.client import Archive
 from collegium_cli import cluster
-from tests.e2e.commands import eventually, run
+from tests.e2e.commands import COLLEGIUM, eventually, run
 
 IMAGE = os.environ.get("COLLEGIUM_E2E_IMAGE", "localhost/collegium:dev")
 Object = dict[str, Any]
@@ -40,7 +39,7 @@ class Tenant:
         return run("kubectl", "--namespace", self.namespace, *arguments, stdin=stdin)
 
     def collegium(self, *arguments: str | Path) -> str:
-        return run(Path(sys.executable).with_name("collegium"), *arguments, "--namespace", self.namespace)
+        return run(COLLEGIUM, *arguments, "--namespace", self.namespace)
 
     def archive(self) -> Archive:
         eventually(lambda: self.list("secrets", name="collegium-access"), "the collegium-access Secret")

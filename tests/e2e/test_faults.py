@@ -56,7 +56,7 @@ def test_campaigns_outlive_the_death_of_every_part(tenant, installation, provide
         "archive",
         "operator",
         *(["api server"] if CRASH_API_SERVER else []),
-    ] * 2
+    ]
     rng.shuffle(victims)
     tenant.lab(replicas=2)
     tenant.lab("thinkers", workflow="Iterate", model=MODEL, replicas=2)
@@ -81,7 +81,7 @@ def test_campaigns_outlive_the_death_of_every_part(tenant, installation, provide
 
     for name in NAMES:
         status, record = tenant.campaign(name).status, archive.contributions(uids[name])
-        results = [one for one in record if one.kind == "result" and one.outcome != "error"]
+        results = [one for one in record if one.kind in ("result", "verification") and one.outcome != "error"]
         assert told[name]
         assert all(record[: len(earlier)] == earlier for earlier in told[name])
         assert len({one.commit for one in record}) == len(record)

@@ -1,9 +1,11 @@
 import re
+import subprocess
 
+import httpx2
 import pytest
 
 from collegium_cli import cluster
-from tests.e2e.commands import ROOT, eventually
+from tests.e2e.commands import COLLEGIUM, ROOT, eventually
 from tests.e2e.installation import RELEASE
 
 
@@ -47,10 +49,26 @@ def test_a_finished_campaign_stays_finished_when_its_budget_is_raised(done):
     assert (status.phase, status.finding) == ("Completed", before.status.finding)
 
 
-def test_the_cli_needs_only_the_kubeconfig(done, tmp_path):
+def test_the_cli_needs_only_the_kubeconfig(done):
     assert [campaign.metadata.name for campaign in cluster.campaigns(done.namespace)] == ["quickstart"]
     assert "Confirmed" in done.collegium("status", "quickstart")
     assert "quickstart" in done.collegium("search", "recognising numerals written by hand")
+
+
+def test_the_web_pages_open_through_the_api_server(done):
+    command = [COLLEGIUM, "ui", "--no-browser", "-n", done.namespace]
+    uid = done.campaign("quickstart").metadata.uid
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui,
+        httpx2.Client(follow_redirects=True, trust_env=False, timeout=120) as browser,
+    ):
+        try:
+            front = browser.get(ui.stdout.readline().strip()).raise_for_status()
+            assert f'href="/campaigns/{uid}"' in front.text
+            assert "Confirmed" in browser.get(front.url.join(f"/campaigns/{uid}")).text
+            assert "text/css" in browser.get(front.url.join("/static/style.css")).headers["content-type"]
+        finally:
+            ui.terminate()
 
 
 def test_helm_test_passes(installation):
