@@ -15,7 +15,7 @@ def summary(campaign: Campaign) -> str:
     said = f"{headline.reason}: " * (headline.type == "Stalled") + headline.message if headline else ""
     rows = [*_scores(status), ("Spent", spend(status.spent))]
     if status.diversity is not None:
-        rows.append(("Search", f"{status.duplicates} duplicates avoided, diversity {status.diversity:.2f}"))
+        rows.append(("Search", f"diversity {status.diversity:.2f}, duplicates avoided: {status.duplicates}"))
     if status.papers:
         rows.append(("Papers", str(status.papers)))
     return f"Campaign {campaign.metadata.name}: {status.phase}{verdict}\n{said}\n\n{columns(rows)}"
