@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from collegium.api.record import Contribution, Moment
@@ -50,7 +50,7 @@ def progress(runs: Sequence[Contribution], axis: Axis, maximize: bool) -> Chart:
             path += f"M{point.x} {point.y}" if best is None else f"H{point.x}V{point.y}"
             best = point.y
     end = f"H{max(point.x for point in chart.points)}" if path else ""
-    return Chart(**vars(chart) | {"best": path + end})
+    return replace(chart, best=path + end)
 
 
 def graph(contributions: Sequence[Contribution], ancestry: Collection[str]) -> Chart:
@@ -65,7 +65,7 @@ def graph(contributions: Sequence[Contribution], ancestry: Collection[str]) -> C
             paths[leads] += (
                 f"M{parent.x} {parent.y}C{middle} {parent.y} {middle} {point.y} {point.x} {point.y}"
             )
-    return Chart(**vars(chart) | {"edges": paths[False], "ancestry": paths[True]})
+    return replace(chart, edges=paths[False], ancestry=paths[True])
 
 
 def _lay_out(
