@@ -20,10 +20,15 @@ from collegium_archive.database import open_state
 from collegium_archive.errors import Refusal
 
 STORES = ("git", "blobs")
+RESOURCES = "campaigns"
+"""Where the local runner keeps what a cluster would."""
 
 
 def back_up(folder: Path, work: Path) -> Path:
     """`work` is an empty folder, in which the file is made. It may run on any thread."""
+    # First, so that no status is ahead of the record.
+    if (folder / RESOURCES).exists():
+        shutil.copytree(folder / RESOURCES, work / RESOURCES)
     with closing(sqlite3.connect(folder / "state.db")) as live:
         live.execute("VACUUM INTO ?", [str(work / "state.db")])
     with closing(open_state(work / "state.db")) as snapshot:
@@ -42,6 +47,8 @@ def back_up(folder: Path, work: Path) -> Path:
 
     with tarfile.open(work / "backup.tar", "w") as tar:
         tar.add(work / "state.db", "state.db")
+        if (work / RESOURCES).exists():
+            tar.add(work / RESOURCES, RESOURCES)
         for store in (store for store in STORES if (folder / store).exists()):
             tar.add(folder / store, store, filter=at_that_moment if store == "git" else None)
         for repository, state in campaigns.items():
@@ -83,7 +90,7 @@ def _unpack(backup: Path, unpacked: Path, folder: Path) -> None:
         raise Refusal(
             422, "NotABackup", "The file is cut short, or `collegium backup` did not write it."
         ) from None
-    for store in (store for store in STORES if (unpacked / store).exists()):
+    for store in (store for store in (*STORES, RESOURCES) if (unpacked / store).exists()):
         shutil.copytree(unpacked / store, folder / store, copy_function=shutil.move, dirs_exist_ok=True)
         files.flush((folder / store).rglob("*"), folder)
 

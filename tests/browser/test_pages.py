@@ -138,6 +138,7 @@ def test_large_failed_and_new_campaigns_all_read_well(logged_in, page, look, sch
         page.get_by_role("link", name=name).click()
         expect(page.get_by_text(said).last).to_be_visible()
         look(f"{name}-{scheme}")
+    expect(page.locator("svg circle")).to_have_count(1 + 2100)
     page.get_by_role("link", name="Graph", exact=True).click()
     expect(page.locator("svg circle")).to_have_count(2000)
     assert page.locator("svg circle.ancestor").count() > 10

@@ -1,6 +1,7 @@
 """`collegium run`, from the outside."""
 
 import re
+import shutil
 import signal
 from decimal import Decimal
 from pathlib import Path
@@ -189,8 +190,12 @@ def test_a_run_that_is_stopped_leaves_no_process_and_the_same_command_resumes(wo
     assert workspace.contributions()[: len(before)] == before
 
 
-def test_a_completed_campaign_is_shown_again_and_a_changed_task_is_refused(workspace):
+def test_a_completed_campaign_is_shown_again_even_from_a_backup_and_a_changed_task_is_refused(workspace):
     workspace.describe()
-    assert workspace.run() == workspace.run()
+    status = workspace.run()
+    workspace.collegium("backup", "backup.tar")
+    shutil.rmtree(workspace.state.path)
+    workspace.collegium("restore", "backup.tar", "--state", ".collegium")
+    assert workspace.run() == status
     workspace.describe(task=dial.FILES | {"solution.py": dial.solution(13)})
     assert "began with another spec.task" in workspace.collegium(*workspace.run_arguments, status=1).stderr

@@ -85,6 +85,12 @@ class View:
         found = [one for kind in kinds for one in self._select(rest, *only.values(), kind, limit)]
         return sorted(found, key=lambda one: one.number)[-limit:]
 
+    def sample(self, every: int, limit: int) -> list[Contribution]:
+        """Every so-manyth result, and each that set a new best."""
+        is_best = "EXISTS (SELECT 1 FROM json_each(facts, '$.signals') WHERE value = 'best')"
+        rest = f"AND kind = 'result' AND (number % ? = 0 OR {is_best}) ORDER BY number DESC LIMIT ?"
+        return self._select(rest, every, limit)[::-1]
+
     def after(self, number: int, limit: int) -> list[Contribution]:
         return self._select("AND number > ? ORDER BY number LIMIT ?", number, limit)
 

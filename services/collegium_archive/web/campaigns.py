@@ -19,7 +19,7 @@ from collegium_archive.web.rendering import page
 
 router = APIRouter()
 PAGE = 50
-MOST_POINTS = 1000
+MOST_POINTS = 2500
 GRAPH_WINDOW = 2000
 RECENT = 200
 """Failures by cause, and teams, are worked out from so many of the latest contributions."""
@@ -38,14 +38,18 @@ async def campaign(caller: AsAnyone, owner: AsOwner, by: charts.Axis = "experime
     archive, campaign = owner.archive, owner.campaign
     record, now = archive.record.of(campaign.uid, Scope()), progress(archive, campaign)
     rules = archive.tasks.rules(campaign) if campaign.state.loaded else None
-    latest = record.recent(MOST_POINTS, ("result",))
-    runs = _merged(latest, record.leaders(PAGE), record.after(-1, 1))
+    every = (
+        1 if campaign.state.experiments <= MOST_POINTS else 1 + campaign.state.contributions // MOST_POINTS
+    )
+    runs = record.after(-1, 1) + record.sample(every, 2 * MOST_POINTS)
     winner = _winner(record, campaign)
     library = caller.library(campaign.namespace)
     hypotheses = [record.node(one.commit) for one in record.recent(12, ("hypothesis",))][::-1]
     members = {one.author: one.tests for one in record.recent(RECENT, ("hypothesis", "wip")) if one.tests}
     causes = Counter(
-        (run.outcome, run.detail.partition("\n")[0][:160]) for run in latest[-RECENT:] if run.score is None
+        (run.outcome, run.detail.partition("\n")[0][:160])
+        for run in record.recent(RECENT, ("result",))
+        if run.score is None
     )
     return page(
         "campaign",
@@ -56,7 +60,7 @@ async def campaign(caller: AsAnyone, owner: AsOwner, by: charts.Axis = "experime
         winner=winner,
         by=by,
         chart=charts.progress(runs, by, rules.direction == "maximize") if rules and now.baseline else None,
-        is_cut=len(latest) == MOST_POINTS,
+        every=every,
         budgets=budgets(campaign, float(now.spent.usd)),
         approvals=archive.approvals.open(campaign.uid) if campaign.searching else [],
         trying={
@@ -116,7 +120,3 @@ async def graph(
 def _winner(record: View, campaign: Campaign) -> Contribution | None:
     chosen = campaign.state.finding or campaign.state.best
     return record.find(chosen.commit) if chosen and chosen.commit else None
-
-
-def _merged(*lists: list[Contribution]) -> list[Contribution]:
-    return sorted({one.number: one for some in lists for one in some}.values(), key=lambda one: one.number)
