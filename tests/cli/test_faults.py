@@ -2,7 +2,6 @@
 
 import subprocess
 import time
-from decimal import Decimal
 from random import Random
 
 from tests.support import dial
@@ -10,7 +9,6 @@ from tests.support.provider import Cut, Error, Malformed, ScriptedProvider, Stal
 from tests.support.workspace import MODEL, children, eventually
 
 PARTS = ("agent", "referee", "cell", "gateway", "archive")
-EXPERIMENTS = 40
 
 
 def test_a_campaign_survives_kill_9_of_every_part_and_a_faulty_provider(workspace):
@@ -22,13 +20,13 @@ def test_a_campaign_survives_kill_9_of_every_part_and_a_faulty_provider(workspac
 
     def wait_for_work():
         done = workspace.status().spent.experiments
-        eventually(lambda: workspace.status().spent.experiments > min(done, EXPERIMENTS - 1), 120)
+        eventually(lambda: workspace.status().spent.experiments > done, 120)
         time.sleep(blows.uniform(0, 0.3))
 
     acknowledged = {}
     with ScriptedProvider(script) as provider:
         workspace.use(provider, maxOutputTokens=300)
-        workspace.describe({"model": MODEL, "replicas": 2}, budget={"experiments": EXPERIMENTS, "usd": "0.5"})
+        workspace.describe({"model": MODEL, "replicas": 2}, budget={"usd": 5})
         with workspace.started() as process:
             for part in blows.sample(PARTS, len(PARTS)):
                 wait_for_work()
@@ -37,14 +35,16 @@ def test_a_campaign_survives_kill_9_of_every_part_and_a_faulty_provider(workspac
             wait_for_work()
             assert workspace.status().phase == "Running"
             process.kill()
+        experiments = workspace.status().spent.experiments + 10
+        workspace.describe({"model": MODEL, "replicas": 2}, budget={"experiments": experiments, "usd": 5})
         status = workspace.run()
 
     history = workspace.contributions()
     results = [c for c in history if c.kind == "result"]
     assert [c.number for c in history] == list(range(len(history)))
     assert all(contribution in history for contribution in acknowledged.values())
-    assert [c.outcome for c in results] == ["scored"] * EXPERIMENTS
-    assert provider.usd() <= status.spent.usd <= Decimal("0.5")
+    assert [c.outcome for c in results] == ["scored"] * experiments
+    assert provider.usd() <= status.spent.usd <= 5
     assert status.finding.verdict == "Confirmed"
     (repository,) = workspace.state.path.glob("git/*.git")
     subprocess.run(["git", "fsck", "--strict"], cwd=repository, check=True, capture_output=True)

@@ -175,7 +175,8 @@ def test_a_run_that_is_stopped_leaves_no_process_and_the_same_command_resumes(wo
         "evaluator.py": "import time\n"
         + dial.FILES["evaluator.py"].replace("return", "time.sleep(0.003); return")
     }
-    workspace.describe({"workflow": "Mutate", "replicas": 2}, slow, budget={"experiments": 12})
+    lab = {"workflow": "Mutate", "replicas": 2}
+    workspace.describe(lab, slow, budget={"experiments": 1000})
     with workspace.started() as process:
         eventually(lambda: workspace.status().spent.experiments >= 2)
         assert (
@@ -186,7 +187,9 @@ def test_a_run_that_is_stopped_leaves_no_process_and_the_same_command_resumes(wo
         process.send_signal(blow)
         assert process.wait(60) == (130 if blow == signal.SIGINT else -blow)
         eventually(lambda: are_gone(descendants), 20)
-    assert workspace.run().spent.experiments == 12
+    experiments = workspace.status().spent.experiments + 5
+    workspace.describe(lab, slow, budget={"experiments": experiments})
+    assert workspace.run().spent.experiments == experiments
     assert workspace.contributions()[: len(before)] == before
 
 
