@@ -22,7 +22,7 @@ while (brief := archive.brief(campaign)).action != "Stop":
             archive.verify(campaign, brief.base.commit)
             continue
         code = brief.files[entry]
-        number = random.choice(list(re.finditer(r"(?<== )[\d.]+|(?<==)\d+\.\d+", code)))
+        number = random.choice(list(re.finditer(r"\d+\.\d+|(?<== )\d+", code)))
         scaled = f"{float(number[0]) * random.uniform(0.2, 3):.4g}"
         files = brief.files | {entry: code[: number.start()] + scaled + code[number.end() :]}
         submission = Submission(

@@ -24,7 +24,11 @@ class Place:
     def of(cls, state: Path | None, namespace: str | None, create: bool = False) -> "Place":
         if state is None and (namespace or not DEFAULT_STATE.is_dir()):
             return cls(None, namespace)
-        folder = StateFolder(state or DEFAULT_STATE)
+        # A checkout or a clone has a .collegium of its own, and the state folder is further up.
+        above = (parent / DEFAULT_STATE for parent in (Path(), *Path.cwd().parents))
+        folder = StateFolder(
+            state or next((path for path in above if (path / "state.db").is_file()), DEFAULT_STATE)
+        )
         if not create:
             folder.require()
         return cls(folder, namespace)

@@ -59,7 +59,9 @@ def _scores(status: CampaignStatus) -> list[tuple[str, str]]:
     rows = []
     if status.baseline:
         best = (
-            f", best {figure(status.best.score)} by {status.best.agent} (optimistic)" if status.best else ""
+            f", best candidate {figure(status.best.score)} by {status.best.agent} (optimistic)"
+            if status.best
+            else ""
         )
         rows.append(("Development", f"baseline {figure(status.baseline.score)}{best}"))
     return rows + (_finding(status.finding) if status.finding else [])

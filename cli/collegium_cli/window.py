@@ -3,8 +3,10 @@
 It opens with a secret in its address, which becomes a cookie, so that other users of the machine stay out.
 """
 
+import asyncio
 import secrets
-from contextlib import ExitStack, suppress
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 import httpx2
@@ -42,6 +44,20 @@ class Lookout:
     def __exit__(self, *_: object) -> None:
         self._visit.close()
 
+    def is_making_way(self) -> bool:
+        return self._place.folder is not None and self._place.folder.is_asked_for()
+
+    async def make_way(self) -> None:
+        """Hands the state folder to a `collegium run` that asks for it, and then uses that one's archive."""
+        while folder := self._place.folder:
+            if folder.is_asked_for():
+                self._visit.close()
+                while folder.is_asked_for():
+                    await asyncio.sleep(0.2)
+                with suppress(CollegiumError):
+                    self.reconnect()
+            await asyncio.sleep(0.3)
+
     def reconnect(self) -> None:
         self._visit.close()
         self.archive: Archive = self._visit.enter_context(self._place.archive())[0]
@@ -74,7 +90,7 @@ def create_window(lookout: Lookout, port: int, secret: str) -> Starlette:
         except (httpx2.TransportError, CollegiumError, RuntimeError) as error:
             # On this thread, the main one, as a child process ends with the thread that started it.
             with suppress(CollegiumError):
-                if lookout.archive is archive:
+                if lookout.archive is archive and not lookout.is_making_way():
                     lookout.reconnect()
             return PlainTextResponse(f"The archive did not answer: {error}. Load the page again.", 502)
         kept = {
@@ -89,4 +105,10 @@ def create_window(lookout: Lookout, port: int, secret: str) -> Starlette:
             kept,
         )
 
-    return Starlette(routes=[Route("/{path:path}", forward, methods=["GET", "POST"])])
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        watching = asyncio.create_task(lookout.make_way())
+        yield
+        watching.cancel()
+
+    return Starlette(routes=[Route("/{path:path}", forward, methods=["GET", "POST"])], lifespan=lifespan)

@@ -158,6 +158,20 @@ def test_bad_input_gets_a_message_that_names_the_cause(workspace, changes, cause
     assert cause in workspace.collegium(*workspace.run_arguments, status=1).stderr
 
 
+def test_open_pages_make_way_for_a_run_and_then_show_it(workspace):
+    workspace.describe(labs=[{"name": "absent"}])
+    workspace.run(status=1)
+    workspace.describe()
+    with (
+        workspace.started("ui", "--no-browser") as ui,
+        httpx2.Client(follow_redirects=True, timeout=60) as browser,
+    ):
+        url = ui.stdout.readline().strip()
+        assert "Pending" in browser.get(url).text
+        workspace.run()
+        eventually(lambda: "Completed" in browser.get(url).text)
+
+
 def test_a_port_in_use_is_named(workspace):
     import socket
 

@@ -90,7 +90,9 @@ def test_people_take_part_from_a_laptop_and_take_the_graph_home(workspace):
             in workspace.collegium("publish", "paper.md", "--kind", "paper", "--parent", short).stderr
         )
         workspace.write({"solution.py": dial.solution(5)}, "w")
-        workspace.collegium("submit", "w", "-m", "Lower")
+        workspace.folder /= "w"
+        assert workspace.json("submit", "-m", "Lower")["contribution"]["parents"] == [result["commit"]]
+        workspace.folder = workspace.folder.parent
         workspace.finish(process)
     assert workspace.json("view", "most-built-on")[0]["contribution"]["author"] == "one_guest"
 
@@ -130,4 +132,5 @@ def test_a_comparison_gives_each_trial_its_own_library_and_resumes(workspace):
     ]
     assert json.loads((workspace.folder / "trial-comparison/report.json").read_text()) == first
     assert (workspace.folder / "trial-comparison/measures.png").read_bytes().startswith(b"\x89PNG")
+    assert "Mutate has none" in workspace.collegium(*arguments, "--arm", "Teams", status=1).stderr
     assert "not 'budget'" in workspace.collegium(*arguments, "--arm", "budget=9", status=1).stderr

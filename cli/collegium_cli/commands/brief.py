@@ -14,13 +14,16 @@ def command(
 
     with participant(campaign, name, state, namespace) as me:
         brief = me.archive.brief(me.uid, wait=5)
+        rules = me.archive.assignment(me.uid).rules if brief.base and not as_json else None
     if as_json:
         show_json(brief.to_json())
         return
-    show(f"{brief.action}{f' ({brief.write})' if brief.write else ''}. {brief.reason}")
+    show(f"{brief.action}{f' ({brief.write})' if brief.write else ''}. ")
     facts = {
         "Goal": brief.goal,
+        "Task": rules and f"{rules.description} ({rules.direction} {rules.metric})",
         "Base": brief.base and f"{brief.base.commit[:8]}, which scores {figure(brief.base.score)}",
+        "Why": brief.reason,
         "Also answers": " ".join(parent[:8] for parent in brief.parents),
         "Direction": brief.direction,
         "Dead ends": ", ".join(brief.dead_ends),

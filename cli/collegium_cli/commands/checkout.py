@@ -20,7 +20,7 @@ def command(
     """Writes a contribution's solution and the public files to a folder, to edit and submit."""
     from collegium.api.base import CollegiumError
     from collegium_cli import exporting
-    from collegium_cli.output import show, show_json
+    from collegium_cli.output import show, show_json, tell
     from collegium_cli.participant import MARKER, Checkout, participant
 
     exporting.require_empty(folder)
@@ -31,6 +31,7 @@ def command(
             brief = me.archive.brief(me.uid, wait=5)
             if brief.base is None:
                 raise CollegiumError(f"Your brief is to {brief.action.lower()}. {brief.reason} Try --commit.")
+            tell(" ".join(filter(None, [brief.reason, brief.direction, "For another base, give --commit."])))
             checkout = Checkout(parents=[brief.base.commit, *brief.parents], tags=brief.tags)
         files = me.archive.files(me.uid, checkout.parents[0])
     exporting.write(folder, files)

@@ -32,6 +32,8 @@ def command(
     from collegium_cli.output import show, show_json, tell
     from collegium_cli.participant import participant
 
+    if not parent and kind in ("critique", "endorsement", "paper"):
+        raise typer.BadParameter(f"name what the {kind} is about", param_hint="--parent")
     with participant(campaign, name, state, namespace) as me:
         parents = [me.commit(prefix) for prefix in parent or []] or [
             me.archive.contributions(me.uid, limit=1)[0].commit

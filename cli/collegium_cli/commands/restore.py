@@ -17,4 +17,4 @@ def command(
 
     with Place.of(state, namespace, create=True).administer() as archive:
         restored = archive.request("POST", "/backup", file.read_bytes()).json()
-    show(f"Restored {restored['campaigns']} campaigns. Papers are indexed again by the next search.")
+    show(f"Campaigns restored: {restored['campaigns']}. Papers are indexed again by the next search.")

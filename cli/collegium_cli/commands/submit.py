@@ -25,8 +25,8 @@ def command(
     from collegium.api.base import CollegiumError
     from collegium.api.record import Submission
     from collegium.tasks.text import decode
-    from collegium_cli.output import figure, show, show_json
-    from collegium_cli.participant import Checkout, participant
+    from collegium_cli.output import figure, show, show_json, tell
+    from collegium_cli.participant import MARKER, Checkout, participant
 
     with participant(campaign, name, state, namespace) as me:
         if verify:
@@ -39,9 +39,10 @@ def command(
                     "A submission needs -m, and a folder from `collegium checkout` or --parent."
                 )
             assignment = me.archive.assignment(me.uid)
+            present = tasks.read_folder(folder)
             files = {
                 path: decode(path, content)
-                for path, content in tasks.read_folder(folder).items()
+                for path, content in present.items()
                 if tasks.is_editable(assignment.rules, path) and path not in assignment.public
             }
             written = {
@@ -51,7 +52,12 @@ def command(
                 "tags": checkout.tags,
                 "predicted": predict,
             }
+            if left_out := sorted(present.keys() - files.keys() - assignment.public.keys()):
+                tell(f"Note: not part of the solution, so left out: {', '.join(left_out[:10])}")
             receipt = me.archive.submit(me.uid, Submission.parse(written, "The submission"))
+            if receipt.contribution and checkout.parents:
+                next_time = Checkout(parents=[receipt.contribution.commit], tags=[])
+                (folder / MARKER).write_text(next_time.model_dump_json())
     result = receipt.contribution
     if as_json:
         show_json(receipt.to_json())

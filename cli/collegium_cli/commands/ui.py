@@ -35,4 +35,6 @@ def command(
         show(url)
         if browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        uvicorn.Server(uvicorn.Config(create_window(lookout, port, secret), log_level="error")).run([bound])
+        uvicorn.Server(
+            uvicorn.Config(create_window(lookout, port, secret), log_level="error", loop="asyncio")
+        ).run([bound])

@@ -9,6 +9,7 @@ from typing import Any
 from collegium.api.base import CollegiumError
 from collegium.api.campaign import Campaign
 from collegium.api.lab import ResearchLab
+from collegium.decisions.strategies import STRATEGIES
 from collegium.manifests import Manifests, read_manifests
 from collegium_cli.local import applying
 
@@ -81,7 +82,10 @@ def _trial(manifests: Manifests, name: str, arm: str, number: int) -> Trial:
         "library": f"{prefix}-{number}",
         "seed": (campaign.spec.seed + number) % 2**31,
     }
-    return Trial(arm, Campaign.parse(_manifest(campaign, f"{prefix}-{number}", spec), f"--arm {arm}"), labs)
+    made = Campaign.parse(_manifest(campaign, f"{prefix}-{number}", spec), f"--arm {arm}")
+    if STRATEGIES[made.spec.strategy].needs_words and not any(lab.spec.has_words for lab in labs.values()):
+        raise CollegiumError(f"--arm {arm}: {made.spec.strategy} works through words, and Mutate has none.")
+    return Trial(arm, made, labs)
 
 
 def _manifest(like: Campaign, name: str, spec: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from typing import IO
 
 import httpx2
 
@@ -20,6 +21,7 @@ from collegium_archive.lock import InUse, lock
 from collegium_cli.local.process import Process, module
 from collegium_cli.local.state import StateFolder
 
+TAKE_OVER_SECONDS = 60
 START_SECONDS = 600
 """An archive that rebuilds its index may take long."""
 
@@ -46,14 +48,18 @@ class Services:
 
 @contextmanager
 def start(
-    folder: StateFolder, providers: Providers | None = None, port: int = 0, flags: Sequence[str] = ()
+    folder: StateFolder,
+    providers: Providers | None = None,
+    port: int = 0,
+    flags: Sequence[str] = (),
+    visiting: bool = False,
 ) -> Iterator[Services]:
     """`flags` are the archive's. Without `providers` it has the last ones, and there is no gateway."""
     is_told, providers = providers is not None, providers or Providers()
     key = secrets.token_hex(32)
     folder.create()
     with ExitStack() as stack:
-        stack.enter_context(lock(folder.path, "runner"))
+        stack.enter_context(lock(folder.path, "runner") if visiting else _take_over(folder))
         # This process holds the sockets, so a service that is started again has the same address.
         sockets = {"archive": stack.enter_context(listen("127.0.0.1", port))}
         if providers.providers:
@@ -79,7 +85,7 @@ def start(
 
         stack.callback(folder.access.unlink, missing_ok=True)
         folder.access.touch(0o600)
-        folder.access.write_text(json.dumps({"url": urls["archive"], "key": key}))
+        folder.access.write_text(json.dumps({"url": urls["archive"], "key": key, "visiting": visiting}))
         http = httpx2.Client(trust_env=False, event_hooks={"request": [lambda _: services.watch()]})
         archive = Archive(urls["archive"], sign(Claims(role="operator"), key), http=http, patience=60)
         services = Services(folder, key, urls["archive"], urls.get("gateway", ""), processes, archive)
@@ -92,11 +98,27 @@ def visit(folder: StateFolder, role: Role = "owner") -> Iterator[Archive]:
     """The archive that is running on the folder, or else one of its own."""
     with ExitStack() as stack:
         try:
-            services = stack.enter_context(start(folder))
+            services = stack.enter_context(start(folder, visiting=True))
             url, key = services.archive_url, services.key
         except InUse:
             url, key = _running(folder)
         yield stack.enter_context(closing(Archive(url, sign(Claims(role=role), key))))
+
+
+def _take_over(folder: StateFolder) -> IO[str]:
+    """A command that only visits soon ends, or like `collegium ui` makes way when it is asked."""
+    deadline = time.monotonic() + TAKE_OVER_SECONDS
+    while True:
+        try:
+            return lock(folder.path, "runner")
+        except InUse:
+            with suppress(FileNotFoundError, ValueError):
+                if not json.loads(folder.access.read_text())["visiting"]:
+                    raise
+            if time.monotonic() > deadline:
+                raise
+        folder.ask_for()
+        time.sleep(0.2)
 
 
 def _running(folder: StateFolder) -> tuple[str, str]:

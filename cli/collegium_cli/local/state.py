@@ -1,6 +1,7 @@
 """A state folder: the archive's stores, and beside them what the cluster would keep."""
 
 import json
+import time
 from hashlib import sha256
 from pathlib import Path
 
@@ -28,6 +29,13 @@ class StateFolder:
             raise CollegiumError(f"The state folder {self.given} cannot be made: {error.strerror}.") from None
         if new:
             (self.path / ".gitignore").write_text("*\n")
+
+    def ask_for(self) -> None:
+        (self.path / "wanted").touch()
+
+    def is_asked_for(self) -> bool:
+        asked = self.path / "wanted"
+        return asked.exists() and time.time() - asked.stat().st_mtime < 2
 
     def campaigns(self) -> list[Campaign]:
         return [

@@ -43,7 +43,9 @@ def table(archive: Archive, campaign: Campaign, runs: Sequence[Contribution]) ->
     rows = [["Commit", "Author", "Change", archive.tasks.rules(campaign).metric]]
     for run in shown:
         words, _ = claims.sift(Citations({}).vet(run.description.strip().partition("\n")[0]), evidence)
-        change = shorten(words, 160, placeholder="…") or "(no usable description)"
+        change = shorten(
+            words, 160, placeholder="…"
+        ) or "(withheld: it has a figure that was not measured)" * bool(run.description.strip())
         rows.append(
             [
                 run.commit[:8],

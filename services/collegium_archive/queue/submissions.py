@@ -85,7 +85,7 @@ def require_room(archive: Archive, campaign: Campaign) -> None:
 def require_searching(campaign: Campaign) -> None:
     if not campaign.searching:
         why = campaign.state.ended.message if campaign.state.ended else f"The campaign is {campaign.phase}."
-        raise Refusal(409, "NotSearching", why)
+        raise Refusal(409, "NotSearching", f"The search is over. {why}" if campaign.state.ended else why)
 
 
 def _is_seen(run: Run, record: View) -> bool:
