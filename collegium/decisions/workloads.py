@@ -112,4 +112,6 @@ def _stays(sandbox: Observed, runs: int, now: datetime) -> bool:
     """A running sandbox exits by itself when idle. A failed one stays a while, to be seen and to back off."""
     if sandbox.state == "Failed":
         return now - (sandbox.since or now) < RETRY_FAILED_SANDBOX
-    return sandbox.state == "Running" or (sandbox.state == "Waiting" and runs > 0)
+    # A quick run can end before Kubernetes says that its pod has started, so a healthy one is not removed.
+    is_wanted = runs > 0 or sandbox.trouble is None
+    return sandbox.state == "Running" or (sandbox.state == "Waiting" and is_wanted)

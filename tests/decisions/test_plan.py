@@ -98,6 +98,13 @@ def test_a_failed_sandbox_stalls_the_campaign_and_is_replaced_after_a_while():
     assert names(plan(campaign(), labs(), known, failed, NOW + timedelta(seconds=31))) == []
 
 
+@pytest.mark.parametrize(("trouble", "stays"), [(None, True), (WHY, False)])
+def test_with_no_runs_left_a_sandbox_that_is_starting_stays_and_one_that_is_stuck_goes(trouble, stays):
+    (name,) = names(plan(campaign(), labs(), progress(task="t", open_runs={"search": 1}), [], NOW))
+    observed = [Observed(name=name, state="Waiting", trouble=trouble)]
+    assert (name in names(plan(campaign(), labs(), progress(**RUNNING), observed, NOW))) == stays
+
+
 def test_confirmation_gets_fresh_sandboxes():
     (searching,) = names(plan(campaign(), labs(), progress(task="t", open_runs={"search": 1}), [], NOW))
     known = progress(**RUNNING, ended=WHY, open_runs={"confirmation": 4})
