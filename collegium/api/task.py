@@ -105,6 +105,11 @@ class TaskRules(Model):
     score: str | None = None
     """For a command: the pattern whose last match in the output has the score as its first group."""
 
+    @property
+    def sign(self) -> int:
+        """Times this, a higher score is a better one."""
+        return 1 if self.direction == "maximize" else -1
+
 
 class Task(Model):
     """A task, loaded and split."""

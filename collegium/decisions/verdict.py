@@ -76,7 +76,7 @@ def compare(
     """Tests one solution against the baseline, by the method that suits the evidence. None if it failed."""
     if not _is_scored(other):
         return None
-    sign = 1 if rules.direction == "maximize" else -1
+    sign = rules.sign
     if rules.evidence == "repeats":
         runs = [[sign * (report.score or 0.0) for report in each.reports] for each in (other, baseline)]
         return statistics.permutation(runs[0], runs[1], level)

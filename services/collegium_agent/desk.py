@@ -56,7 +56,7 @@ class Desk:
         """More is better, and any score is better than none."""
         if score is None:
             return float("-inf")
-        return score if self.rules.direction == "maximize" else -score
+        return self.rules.sign * score
 
     def save(self, stage: str, state: BaseModel | None) -> None:
         saved = state.model_dump(mode="json") if state else {}

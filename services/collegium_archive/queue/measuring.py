@@ -21,7 +21,7 @@ def measure(
 ) -> dict[str, Any]:
     """The result's gain and signals. Call it inside a transaction."""
     uid, owner = campaign.uid, record.scope.author or ""
-    sign = 1 if archive.tasks.rules(campaign).direction == "maximize" else -1
+    sign = archive.tasks.rules(campaign).sign
     score = report.score if report.outcome == "scored" else None
     values = [sign * value for value in report.values or []] if score is not None else []
     baseline = (

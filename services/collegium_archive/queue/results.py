@@ -162,7 +162,7 @@ def _contribute(archive: Archive, campaign: Campaign, run: Run, report: Report) 
 
 def _judge(archive: Archive, campaign: Campaign, target: str, score: float | None) -> Judgement:
     record = archive.record.of(campaign.uid, Scope())
-    sign = 1 if archive.tasks.rules(campaign).direction == "maximize" else -1
+    sign = archive.tasks.rules(campaign).sign
     claimed, baseline = (sign * (one.score or 0) for one in (record.get(target), record.baseline()))
     return verification.judge(
         claimed, None if score is None else sign * score, baseline, campaign.state.noise

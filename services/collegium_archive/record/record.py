@@ -100,7 +100,7 @@ class Record:
         """The score, signed so that more is better."""
         if contribution.score is None or contribution.kind not in ("setup", "result"):
             return None
-        return contribution.score * (1 if self._tasks.rules(campaign).direction == "maximize" else -1)
+        return contribution.score * self._tasks.rules(campaign).sign
 
     def solution(self, uid: str, commit: str) -> dict[str, str]:
         return dict(self._solution(uid, commit))

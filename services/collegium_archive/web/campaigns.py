@@ -56,7 +56,7 @@ async def campaign(caller: AsAnyone, owner: AsOwner, by: charts.Axis = "experime
         campaign=campaign,
         now=now,
         rules=rules,
-        sign=-1 if rules and rules.direction == "minimize" else 1,
+        sign=rules.sign if rules else 1,
         winner=winner,
         by=by,
         chart=charts.progress(runs, by, rules.direction == "maximize") if rules and now.baseline else None,

@@ -53,7 +53,7 @@ def _item_changes(owner: Visit, old: Contribution, new: Contribution) -> dict[st
     if not before or not after:
         return None
     task = owner.archive.tasks.of(owner.campaign)
-    sign = 1 if task.rules.direction == "maximize" else -1
+    sign = task.rules.sign
     changed = [
         (item, a, b, sign * (b - a))
         for item, a, b in zip(task.development, before, after, strict=False)
