@@ -13,8 +13,8 @@ VARIABLES = ("COLLEGIUM_ARCHIVE_URL", "COLLEGIUM_GATEWAY_URL", "COLLEGIUM_TOKEN"
 
 
 def main() -> None:
-    # As a container's first process, it would otherwise ignore the signal.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    # As a container's first process, it would otherwise ignore the signal. It has nothing to tidy up.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(143))
     logs.configure()
     if missing := [name for name in VARIABLES if name not in os.environ]:
         sys.exit(f"An agent needs {', '.join(missing)} in its environment.")

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 
 from collegium.api.base import CollegiumError, explain
 from collegium_archive.archive import Archive
-from collegium_archive.errors import Refusal
+from collegium_archive.errors import DISK_FULL, Refusal
 from collegium_archive.housekeeping import keep_house
 from collegium_archive.metrics import CampaignMetrics
 from collegium_archive.preprints.arxiv_search import Arxiv
@@ -93,7 +93,5 @@ def _as_refusal(error: Exception) -> Refusal:
     log.error("Storage failed", exc_info=error)
     full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
     if full or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
-        return Refusal(
-            507, "DiskFull", "The archive's disk is full. Make room, and work goes on where it stopped."
-        )
+        return Refusal(507, DISK_FULL.reason, DISK_FULL.message)
     return Refusal(503, "StorageFailed", f"The archive could not use its disk: {error}")

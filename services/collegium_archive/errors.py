@@ -1,6 +1,10 @@
 """The archive's way of saying no."""
 
-from collegium.api.base import CollegiumError
+from collegium.api.base import CollegiumError, Reason
+
+DISK_FULL = Reason(
+    reason="DiskFull", message="The archive's disk is full. Make room, and work goes on where it stopped."
+)
 
 
 class Refusal(CollegiumError):

@@ -11,6 +11,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from collegium_referee import cell as cells
+from collegium_referee import shutdown
 from collegium_referee.archive import Archive, PoolClosed
 from collegium_referee.faults import Fatal
 from collegium_referee.referee import Referee
@@ -79,8 +80,7 @@ def serve(arguments: argparse.Namespace) -> None:
 
 def main() -> None:
     arguments = parse_arguments()
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    shutdown.exit_on(signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
     try:
         serve(arguments)
     except (Fatal, Unreachable) as error:

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from collegium_cell import wire
 from collegium_cell.forking import describe_exit
+from collegium_referee import shutdown
 from collegium_referee.archive import Lease
 from collegium_referee.cell import Cell, Ending
 from collegium_referee.clock import Clock
@@ -114,6 +115,7 @@ class Candidate:
         return f"{detail}. Its last output:\n{last_lines}" if last_lines else detail
 
     def _check(self) -> None:
+        shutdown.exit_if_signalled()
         run = self._run
         if run.lost.is_set():
             raise LeaseLost

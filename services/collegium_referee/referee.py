@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from collegium_referee import evaluator as evaluators
-from collegium_referee import native, self_reported
+from collegium_referee import native, self_reported, shutdown
 from collegium_referee.archive import Archive, Lease
 from collegium_referee.candidate import Run
 from collegium_referee.cell import Cell, CellLost
@@ -54,6 +54,7 @@ class Referee:
         """Returns when there was no run for `idle` seconds, or after the run in which `tenure` ended."""
         began = worked = time.monotonic()
         while True:
+            shutdown.exit_if_signalled()
             left = min(worked + idle, began + tenure) - time.monotonic()
             if lease := self._archive.lease(wait=min(max(left, 0), _LONGEST_POLL)):
                 with suppress(LeaseLost):

@@ -68,6 +68,14 @@ def test_a_call_that_is_never_settled_counts_as_an_estimate_until_it_is(stage):
     assert (trial.progress.spent.usd, trial.progress.spent.estimated_usd) == (Decimal("0.0003"), None)
 
 
+def test_a_call_that_is_open_when_its_campaign_concludes_is_in_its_final_cost(stage):
+    trial = stage.campaign(budget={"experiments": 1})
+    trial.reserve()
+    trial.experiment(50)
+    assert trial.conclude().verdict == "Confirmed"
+    assert trial.progress.spent.usd == trial.progress.spent.estimated_usd == Decimal("0.003")
+
+
 def test_an_unknown_price_stops_a_campaign_with_a_usd_budget_before_it_starts(stage):
     trial = Trial(stage, budget={"usd": 1}, lab={"model": "scripted/unheard-of"})
     assert trial.progress.obstacle.reason == "UnknownPrice"

@@ -7,10 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
-from tests.support import dial, laboratory, teams
+from collegium_cli.local.services import visit
+from tests.support import dial, strategies
 from tests.support.provider import ScriptedProvider
-from tests.support.workspace import MODEL, eventually
+from tests.support.workspace import MODEL, eventually, manifest
 
 OWN_AGENT = Path(__file__).parents[2] / "examples/own_agent.py"
 
@@ -20,30 +22,20 @@ def git(*arguments):
 
 
 @pytest.mark.parametrize("workflow", ["Iterate", "Laboratory"])
-@pytest.mark.parametrize(
-    ("strategy", "written"),
-    [("Teams", {"hypothesis", "wip", "critique"}), ("Planner", {"wip"}), ("Fuzz", set())],
-)
-def test_a_strategy_runs_to_its_end_with_each_workflow(workspace, strategy, written, workflow):
-    colleague, scientist = teams.colleague(), laboratory.scientist()
-
-    def script(request):
-        return (scientist if workflow == "Laboratory" and teams.asked(request) == "edit" else colleague)(
-            request
-        )
-
-    with ScriptedProvider(script) as provider:
+def test_every_strategy_runs_to_its_end(workspace, workflow):
+    shared = {"goal": "Solve more.", "labs": [{"name": "lab"}]}
+    documents = [
+        manifest("ResearchLab", "lab", **strategies.lab(workflow, MODEL)),
+        *(manifest("Campaign", name, **shared, **spec) for name, spec in strategies.CAMPAIGNS.items()),
+    ]
+    workspace.write(dial.FILES, "task")
+    workspace.write({"campaign.yaml": yaml.safe_dump_all(documents)})
+    with ScriptedProvider(strategies.script(workflow)) as provider:
         workspace.use(provider)
-        lab = {
-            "workflow": workflow,
-            "model": MODEL,
-            "replicas": 2,
-            "laboratory": {"solverSteps": 2, "papersToRead": 0},
-        }
-        workspace.describe(lab, strategy=strategy)
-        status = workspace.run()
-    assert (status.spent.experiments, status.finding.verdict) == (4, "Confirmed")
-    assert written <= {contribution.kind for contribution in workspace.contributions()}
+        workspace.collegium(*workspace.run_arguments)
+    with visit(workspace.state) as archive:
+        for campaign in map(workspace.state.campaign, strategies.CAMPAIGNS):
+            strategies.check(campaign, archive.contributions(campaign.metadata.uid))
 
 
 def test_the_example_agent_runs_in_place_of_a_workflow(workspace):

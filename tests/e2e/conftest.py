@@ -8,6 +8,7 @@ import pytest
 
 from tests.e2e.commands import CommandFailed
 from tests.e2e.installation import PROVIDER_KEY, PROVIDER_PORT, Installation, provider_host
+from tests.e2e.knob import GPU
 from tests.e2e.tenant import Tenant
 from tests.support.provider import ScriptedProvider
 
@@ -48,6 +49,15 @@ def module_tenant(installation) -> Iterator[Tenant]:
 def provider(installation):
     """Makes the ScriptedProvider that the gateway knows as `scripted`."""
     return lambda script: ScriptedProvider(script, provider_host(), PROVIDER_PORT, key=PROVIDER_KEY)
+
+
+@pytest.fixture
+def two_gpus(tenant):
+    """A resource that no device backs, which is enough for the scheduler to count. The node keeps it."""
+    nodes = tenant.list("nodes")
+    if not any(GPU in node["status"]["capacity"] for node in nodes):
+        capacity = f'{{"status": {{"capacity": {{"{GPU}": "2"}}}}}}'
+        tenant.kubectl("patch", "node", nodes[-1]["metadata"]["name"], "--subresource=status", "-p", capacity)
 
 
 @pytest.hookimpl(wrapper=True)

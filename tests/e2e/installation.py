@@ -2,12 +2,15 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.e2e.commands import ROOT, run
+from tests.e2e.commands import ROOT, eventually, run
 from tests.e2e.tenant import IMAGE, Tenant
 
 RELEASE = "collegium"
@@ -15,6 +18,7 @@ CHART = ROOT / "charts/collegium"
 PROVIDER_PORT = 18000
 PROVIDER_KEY = "canary-key-of-the-scripted-provider"
 MODEL = "scripted/small"
+CAPPED_MODEL, MONTHLY_USD = "capped/small", Decimal("0.01")
 USD_PER_MILLION = {"input": 1, "output": 2}
 
 
@@ -48,7 +52,7 @@ class Installation(Tenant):
         }
         own = {
             "image": {"name": IMAGE},
-            "providers": {"scripted": scripted},
+            "providers": {"scripted": scripted, "capped": scripted | {"monthlyUsd": str(MONTHLY_USD)}},
         }
         self.helm("upgrade", "--install", RELEASE, str(chart), "--values=-", stdin=json.dumps(own | values))
         self.wait_until_ready()
@@ -62,6 +66,17 @@ class Installation(Tenant):
     def kill(self, part: str) -> None:
         """Removes a part's pods, with the least time to tidy up that Kubernetes allows."""
         self.kubectl("delete", "pods", f"--selector=app.kubernetes.io/component={part}", "--grace-period=1")
+
+    @contextmanager
+    def without(self, part: str) -> Iterator[None]:
+        deployment, selector = f"deployment/{RELEASE}-{part}", f"app.kubernetes.io/component={part}"
+        self.kubectl("scale", deployment, "--replicas=0")
+        try:
+            eventually(lambda: not self.list("pods", selector), f"the {part} to go")
+            yield
+        finally:
+            self.kubectl("scale", deployment, "--replicas=1")
+            self.wait_until_ready()
 
     def metric(self, part: str, name: str, **labels: str) -> float:
         """The sum of the samples of that name that have these labels."""

@@ -6,6 +6,8 @@ from itertools import count
 
 from tests.e2e.tenant import Tenant
 
+GPU = "nvidia.com/gpu"
+ONE_GPU = {"resources": {"limits": {GPU: 1}}}
 TARGET = 3.0
 TASK = {"configMapRef": {"name": "knob"}}
 

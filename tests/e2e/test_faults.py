@@ -4,7 +4,9 @@ import os
 import shlex
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from random import Random
+from signal import SIGKILL
 from time import sleep
 
 from collegium.client import Unreachable
@@ -18,6 +20,11 @@ SEED = int(os.environ.get("COLLEGIUM_E2E_SEED", "1"))
 CRASH_API_SERVER = shlex.split(os.environ.get("COLLEGIUM_E2E_CRASH_API_SERVER", ""))
 NAMES = ("thinking", "tuning")
 USD = Decimal(1)
+PLATFORM = ("gateway", "archive", "operator")
+CAMPAIGNS = {"agent": "agent", "referee": "sandbox", "cell": "sandbox"}
+"""Each container of a campaign's pods, and its pod's role."""
+# Nothing in a container can signal its first process. The kernel does, as soon as that is seen at work.
+NO_MORE_TIME = "import resource; resource.prlimit(1, resource.RLIMIT_CPU, (0, 0))"
 
 
 def unreliable(rng):
@@ -40,23 +47,39 @@ def kill(victim, tenant, installation):
     if victim == "api server":
         run(*CRASH_API_SERVER)
         eventually(lambda: answers(tenant), "the API server")
-    elif victim in ("agent", "sandbox"):
-        eventually(lambda: tenant.running_pods(victim), f"an {victim} to kill")
-        tenant.kubectl("delete", "pods", f"--selector=collegium.dev/role={victim}", "--grace-period=1")
+    elif victim == "pods":
+        tenant.kubectl("delete", "pods", "--all", "--grace-period=1", "--wait=false")
+    elif victim in PLATFORM:
+        eventually(lambda: sigkill(installation, f"app.kubernetes.io/component={victim}", victim), victim)
     else:
-        installation.kill(victim)
+        eventually(lambda: sigkill(tenant, f"collegium.dev/role={CAMPAIGNS[victim]}", victim), victim)
+
+
+def sigkill(place, selector, container):
+    """Whether a container was killed. Its pod may end by itself first."""
+
+    def death(name):
+        pods = place.list("pods", name=name)
+        statuses = [one for pod in pods for one in pod["status"]["containerStatuses"]]
+        mine = next((one for one in statuses if one["name"] == container), {"containerID": None})
+        if mine["containerID"] == victim["containerID"] and "running" in mine["state"]:
+            return None
+        ends = (mine.get(state, {}).get("terminated") for state in ("state", "lastState"))
+        return next(filter(None, ends), {"exitCode": None})
+
+    for pod in place.list("pods", selector):
+        statuses = pod["status"].get("containerStatuses", [])
+        if victim := next((s for s in statuses if s["name"] == container and "running" in s["state"]), None):
+            name = pod["metadata"]["name"]
+            with suppress(CommandFailed):
+                place.kubectl("exec", name, "-c", container, "--", "python", "-c", NO_MORE_TIME)
+                return eventually(partial(death, name), f"the death of {name}")["exitCode"] == 128 + SIGKILL
+    return False
 
 
 def test_campaigns_outlive_the_death_of_every_part(tenant, installation, provider, tmp_path):
     rng = Random(SEED)
-    victims = [
-        "agent",
-        "sandbox",
-        "gateway",
-        "archive",
-        "operator",
-        *(["api server"] if CRASH_API_SERVER else []),
-    ]
+    victims = [*PLATFORM, *CAMPAIGNS, "pods", *(["api server"] if CRASH_API_SERVER else [])]
     rng.shuffle(victims)
     tenant.lab(replicas=2)
     tenant.lab("thinkers", workflow="Iterate", model=MODEL, replicas=2)
@@ -69,7 +92,7 @@ def test_campaigns_outlive_the_death_of_every_part(tenant, installation, provide
             knob.advance(tenant, name)
         uids = {name: tenant.campaign(name).metadata.uid for name in NAMES}
         for victim in victims:
-            sleep(rng.uniform(0, 6))
+            sleep(rng.uniform(0, 4))
             for name in NAMES:
                 with suppress(Unreachable):
                     told[name].append(archive.contributions(uids[name]))

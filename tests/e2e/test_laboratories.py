@@ -1,12 +1,13 @@
 from collections import Counter
 
+import pytest
 import yaml
 
 from collegium_cli import cluster
 from tests.e2e.commands import ROOT
 from tests.e2e.installation import MODEL
 from tests.e2e.tenant import resource
-from tests.support import dial
+from tests.support import dial, strategies
 from tests.support.laboratory import scientist
 from tests.support.teams import colleague
 
@@ -30,6 +31,21 @@ def test_three_agents_publish_six_papers_and_a_later_one_builds_on_anothers(tena
         for cited in paper.cites
     )
     assert archive.paper_file(max(papers), "paper.pdf").startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("workflow", ["Iterate", "Laboratory"])
+def test_every_strategy_runs_to_its_end(tenant, provider, workflow):
+    tenant.config_map("dial", dial.FILES)
+    tenant.lab(**strategies.lab(workflow, MODEL))
+    with provider(strategies.script(workflow)):
+        for name, spec in strategies.CAMPAIGNS.items():
+            tenant.start(name, task=TASK, **spec)
+        for name in strategies.CAMPAIGNS:
+            tenant.finished(name)
+
+    archive = tenant.archive()
+    for campaign in map(tenant.campaign, strategies.CAMPAIGNS):
+        strategies.check(campaign, archive.contributions(campaign.metadata.uid))
 
 
 def test_a_team_critiques_a_proposal_before_it_spends_an_experiment(tenant, provider):

@@ -2,9 +2,8 @@ import pytest
 
 from tests.e2e import knob
 from tests.e2e.commands import eventually
+from tests.e2e.knob import GPU, ONE_GPU
 
-GPU = "nvidia.com/gpu"
-ONE_GPU = {"resources": {"limits": {GPU: 1}}}
 BARE_IMAGE = "busybox"
 
 
@@ -19,15 +18,6 @@ def quota(**hard):
         "metadata": {"name": "small"},
         "spec": {"hard": hard},
     }
-
-
-@pytest.fixture
-def two_gpus(tenant):
-    """A resource that no device backs, which is enough for the scheduler to count. The node keeps it."""
-    nodes = tenant.list("nodes")
-    if not any(GPU in node["status"]["capacity"] for node in nodes):
-        capacity = f'{{"status": {{"capacity": {{"{GPU}": "2"}}}}}}'
-        tenant.kubectl("patch", "node", nodes[-1]["metadata"]["name"], "--subresource=status", "-p", capacity)
 
 
 @pytest.mark.usefixtures("two_gpus")

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.sandbox.harness import Sandbox, task_files
+from tests.sandbox.harness import SERVICES, Sandbox, task_files
 
 SLEEPS = """
     import multiprocessing, subprocess, time
@@ -124,6 +124,19 @@ def test_a_referee_that_is_killed_leaves_no_process_and_no_file(number):
         assert not shared.exists()
         if number != signal.SIGKILL:
             assert sandbox.report(run).outcome == "error"
+
+
+def test_a_referee_stops_even_if_python_drops_the_signals_exception(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import http.client, signal\n"
+        "def finalize(response):\n"
+        "    if response.status == 204:\n"
+        "        del http.client.HTTPResponse.__del__\n"
+        "        signal.raise_signal(signal.SIGTERM)\n"
+        "http.client.HTTPResponse.__del__ = finalize\n"
+    )
+    with Sandbox(task_files(), env={"PYTHONPATH": f"{tmp_path}:{SERVICES}"}) as sandbox:
+        assert sandbox.referee.wait(60) == 128 + signal.SIGTERM
 
 
 def test_a_pods_referee_and_cell_take_many_runs_and_leave_together():

@@ -1,5 +1,6 @@
 """What the archive tells drivers of a campaign."""
 
+import shutil
 from decimal import Decimal
 
 from collegium.api.base import Reason
@@ -9,6 +10,9 @@ from collegium.decisions import budget
 from collegium.decisions.strategies import STRATEGIES
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
+from collegium_archive.errors import DISK_FULL
+
+LEAST_FREE_BYTES = 2**20
 
 
 def progress(archive: Archive, campaign: Campaign) -> Progress:
@@ -76,7 +80,11 @@ def budgets(campaign: Campaign, usd: float) -> list[tuple[str, float, float]]:
 def obstacle(archive: Archive, campaign: Campaign) -> Reason | None:
     """What a person must mend before the campaign goes on."""
     spec, state = campaign.spec, campaign.state
-    if campaign.phase in FINISHED or state.ended:
+    if campaign.phase in FINISHED:
+        return None
+    if shutil.disk_usage(archive.folder).free < LEAST_FREE_BYTES:
+        return DISK_FULL
+    if state.ended:
         return None
     if state.loaded is None:
         return state.task_trouble

@@ -97,6 +97,13 @@ def lapse_silent(archive: Archive) -> None:
             _close(archive, call, None, None)
 
 
+def lapse_all(archive: Archive, uid: str) -> None:
+    """So that a campaign's last word on its cost leaves out no call that may have been served."""
+    for call in archive.calls.open():
+        if call["campaign"] == uid:
+            _close(archive, call, None, None)
+
+
 def _close(archive: Archive, call: Row, usage: Usage | None, transcript: str | None) -> None:
     with archive.changing(call["campaign"]):
         if usage is None or call["provider"] not in archive.providers.providers:

@@ -1,0 +1,36 @@
+"""One campaign for each strategy, and a script that plays every part in them."""
+
+from collegium.decisions.strategies import STRATEGIES
+from tests.support import laboratory, teams
+
+EXPERIMENTS = 4
+WRITTEN = {"Teams": {"hypothesis", "wip", "critique"}, "Planner": {"wip"}}
+CAMPAIGNS = {
+    name.lower(): {"strategy": name, "library": name.lower(), "budget": {"experiments": EXPERIMENTS}}
+    for name in STRATEGIES
+}
+
+
+def lab(workflow, model):
+    return {"workflow": workflow, "model": model, "replicas": 2, "laboratory": {"solverSteps": 2}}
+
+
+def script(workflow):
+    colleague, scientist = teams.colleague(), laboratory.scientist()
+
+    def reply(request):
+        is_a_stage = workflow == "Laboratory" and teams.asked(request) == "edit"
+        return scientist(request) if is_a_stage else colleague(request)
+
+    return reply
+
+
+def check(campaign, contributions):
+    """The campaign reached a finding, and its record has its strategy's shape."""
+    strategy, status = campaign.spec.strategy, campaign.status
+    assert (status.spent.experiments, status.finding.verdict) == (EXPERIMENTS, "Confirmed"), strategy
+    assert WRITTEN.get(strategy, set()) <= {one.kind for one in contributions}, strategy
+    if strategy in ("Isolated", "Sampling"):
+        authors = {one.commit: one.author for one in contributions}
+        results = [one for one in contributions if one.kind == "result"]
+        assert all(authors[one.parents[0]] in (one.author, contributions[0].author) for one in results)
