@@ -30,8 +30,13 @@ lint: install
 test-browser: install
 	$(BIN)/pytest tests/browser
 
-bench: install
-	$(BIN)/python -m benchmarks.search
+# ROWS chooses among them. CLUSTER=1 adds those that install the chart into the kubeconfig's cluster.
+bench: install .venv/openevolve
+	COLLEGIUM_E2E_IMAGE=$(IMAGE) $(BIN)/python -m benchmarks.performance $(if $(CLUSTER),--cluster) $(ROWS)
+
+.venv/openevolve:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet openevolve==0.4.1 || { rm -r $@; false; }
 
 test-packaging: install
 	$(BIN)/pytest tests/packaging

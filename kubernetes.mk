@@ -1,7 +1,7 @@
 IMAGE ?= localhost/collegium:dev
 KIND_CLUSTER ?= collegium
 
-.PHONY: crds image kind-up kind-down test-e2e
+.PHONY: crds image kind-up kind-down soak test-e2e
 
 # Helm never upgrades a chart's crds/ folder, so the chart renders its own copies as templates.
 crds: install
@@ -21,6 +21,9 @@ kind-up: image
 
 kind-down:
 	kind delete cluster --name $(KIND_CLUSTER)
+
+soak: install
+	COLLEGIUM_E2E_IMAGE=$(IMAGE) $(BIN)/python -m benchmarks.soak
 
 test-e2e: install
 	COLLEGIUM_E2E_IMAGE=$(IMAGE) $(BIN)/pytest tests/e2e --timeout 900 --durations 10

@@ -10,6 +10,7 @@ from kubernetes.client import ApiClient, ApiException
 
 from collegium.api.base import CollegiumError
 from collegium.api.kubernetes import GROUP, VERSION
+from collegium_operator import metrics
 
 Object = dict[str, Any]
 
@@ -111,6 +112,7 @@ class ApiServer:
         headers: dict[str, str] | None = None,
         body: Object | None = None,
     ) -> Object:
+        metrics.API_REQUESTS.labels(method).inc()
         request = self._client.param_serialize(
             method,
             path,

@@ -10,6 +10,9 @@ from prometheus_client.registry import Collector
 
 RECONCILES = Counter("collegium_operator_reconciles", "Reconciles, by result.", ["kind", "result"])
 RECONCILE_SECONDS = Histogram("collegium_operator_reconcile_seconds", "How long a reconcile took.", ["kind"])
+API_REQUESTS = Counter(
+    "collegium_operator_api_requests", "Calls of the Kubernetes API, besides watches.", ["method"]
+)
 BACKLOG = Gauge("collegium_operator_backlog", "Reconciles that are due and wait for a worker.")
 ARCHIVE_REACHABLE = Gauge(
     "collegium_operator_archive_reachable", "1 while the archive's change feed answers."

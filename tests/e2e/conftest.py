@@ -1,16 +1,14 @@
 """These tests install the chart into the kubeconfig's current cluster. Use one that is yours to spoil."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from secrets import token_hex
+from contextlib import suppress
 
 import pytest
 
 from tests.e2e.commands import CommandFailed
-from tests.e2e.installation import PROVIDER_KEY, PROVIDER_PORT, Installation, provider_host
+from tests.e2e.installation import Installation
 from tests.e2e.knob import GPU
-from tests.e2e.tenant import Tenant
-from tests.support.provider import ScriptedProvider
+from tests.e2e.tenant import Tenant, new_tenant
 
 
 @pytest.fixture(scope="session")
@@ -29,26 +27,25 @@ def spoilable(installation) -> Iterator[Installation]:
 
 @pytest.fixture
 def tenant(installation) -> Iterator[Tenant]:
-    with _new_tenant() as tenant:
+    with new_tenant() as tenant:
         yield tenant
 
 
 @pytest.fixture
 def other_tenant(installation) -> Iterator[Tenant]:
-    with _new_tenant() as tenant:
+    with new_tenant() as tenant:
         yield tenant
 
 
 @pytest.fixture(scope="module")
 def module_tenant(installation) -> Iterator[Tenant]:
-    with _new_tenant() as tenant:
+    with new_tenant() as tenant:
         yield tenant
 
 
 @pytest.fixture
 def provider(installation):
-    """Makes the ScriptedProvider that the gateway knows as `scripted`."""
-    return lambda script: ScriptedProvider(script, provider_host(), PROVIDER_PORT, key=PROVIDER_KEY)
+    return installation.provider
 
 
 @pytest.fixture
@@ -69,17 +66,6 @@ def pytest_runtest_makereport(item, call):
             if isinstance(tenant, Tenant):
                 report.sections.append((f"namespace {tenant.namespace}", _state(tenant)))
     return report
-
-
-@contextmanager
-def _new_tenant() -> Iterator[Tenant]:
-    tenant = Tenant(f"e2e-{token_hex(4)}")
-    tenant.create()
-    try:
-        yield tenant
-    finally:
-        tenant.kubectl("delete", "campaigns", "--all", "--wait=false")
-        tenant.kubectl("delete", "namespace", tenant.namespace, "--wait=false")
 
 
 def _state(tenant: Tenant) -> str:

@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.e2e.commands import ROOT, eventually, run
 from tests.e2e.tenant import IMAGE, Tenant
+from tests.support.provider import ScriptedProvider
 
 RELEASE = "collegium"
 CHART = ROOT / "charts/collegium"
@@ -56,6 +57,10 @@ class Installation(Tenant):
         }
         self.helm("upgrade", "--install", RELEASE, str(chart), "--values=-", stdin=json.dumps(own | values))
         self.wait_until_ready()
+
+    def provider(self, script: Any) -> ScriptedProvider:
+        """The one that the gateway knows as `scripted`."""
+        return ScriptedProvider(script, provider_host(), PROVIDER_PORT, key=PROVIDER_KEY)
 
     def helm(self, *arguments: str, stdin: str | None = None) -> str:
         return run("helm", "--namespace", self.namespace, *arguments, stdin=stdin)

@@ -2,8 +2,10 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from collegium.api.campaign import Campaign
@@ -136,6 +138,17 @@ class Tenant:
 
     def finished(self, name: str, timeout: float = 600) -> CampaignStatus:
         return self.wait(name, lambda status: status.phase in FINISHED, timeout)
+
+
+@contextmanager
+def new_tenant() -> Iterator[Tenant]:
+    tenant = Tenant(f"e2e-{token_hex(4)}")
+    tenant.create()
+    try:
+        yield tenant
+    finally:
+        tenant.kubectl("delete", "campaigns", "--all", "--wait=false")
+        tenant.kubectl("delete", "namespace", tenant.namespace, "--wait=false")
 
 
 def resource(kind: str, name: str, spec: Object) -> Object:

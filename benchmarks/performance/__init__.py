@@ -1,0 +1,1 @@
+"""Each piece of the platform's work, measured beside its reference in one run."""

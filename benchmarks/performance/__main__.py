@@ -1,0 +1,24 @@
+"""Prints the table of docs/performance.md. Run it on a machine that is doing nothing else."""
+
+import argparse
+from importlib import import_module
+
+from benchmarks.performance.rows import HEADING
+
+LOCAL = ("experiments", "sandbox", "search", "gateway", "history", "footprint")
+CLUSTER = ("pods", "crowd")
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(LOCAL + CLUSTER)}")
+parser.add_argument("--cluster", action="store_true", help="also use, and spoil, the kubeconfig's cluster")
+flags = parser.parse_args()
+known = LOCAL + CLUSTER if flags.cluster else LOCAL
+if unknown := set(flags.names) - set(known):
+    parser.error(
+        f"choose among {', '.join(known)}, not {min(unknown)}; {' and '.join(CLUSTER)} need --cluster"
+    )
+
+print(HEADING)
+for name in flags.names or known:
+    for row in import_module(f"benchmarks.performance.{name}").measure():
+        print(row, flush=True)

@@ -1,0 +1,80 @@
+"""What metering adds to a model call, while many are under way."""
+
+import asyncio
+import socket
+import time
+from collections.abc import Iterator
+from multiprocessing import Process
+from statistics import median
+
+import aiohttp
+import uvloop
+from aiohttp import web
+
+from benchmarks.performance import local
+from benchmarks.performance.rows import Row, duration
+from collegium.providers import Providers
+from collegium.tokens import Claims
+from collegium_cli.local.services import start
+from collegium_cli.local.state import StateFolder
+from tests.support.stage import MODEL, SCRIPTED, Stage
+
+CALLERS, CALLS, PROVIDER_SECONDS = 64, 30, 0.5
+PROMPT = "Improve this program. " * 200
+
+
+def provide(listener: socket.socket) -> None:
+    async def complete(request: web.Request) -> web.Response:
+        await request.read()
+        await asyncio.sleep(PROVIDER_SECONDS)
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "Done."}}
+        return web.json_response(
+            {"choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 2}}
+        )
+
+    app = web.Application()
+    app.router.add_post("/v1/chat/completions", complete)
+    web.run_app(app, sock=listener, print=None)
+
+
+async def latency(url: str, tokens: list[str]) -> float:
+    """The median. Callers begin evenly spread over one call's time, and call again as soon as answered."""
+    seconds = []
+
+    async def caller(number: int, token: str) -> None:
+        await asyncio.sleep(PROVIDER_SECONDS * number / len(tokens))
+        headers = {"Authorization": f"Bearer {token}"}
+        async with aiohttp.ClientSession(headers=headers, raise_for_status=True) as http:
+            for call in range(CALLS):
+                body = {
+                    "model": MODEL,
+                    "messages": [{"role": "user", "content": f"{number} {call} {PROMPT}"}],
+                }
+                began = time.perf_counter()
+                async with http.post(f"{url}/v1/chat/completions", json=body) as answer:
+                    await answer.read()
+                seconds.append(time.perf_counter() - began)
+
+    await asyncio.gather(*(caller(number, token) for number, token in enumerate(tokens)))
+    return median(seconds)
+
+
+def measure() -> Iterator[Row]:
+    with local.scratch() as folder, socket.create_server(("127.0.0.1", 0), backlog=256) as listener:
+        provider = Process(target=provide, args=(listener,), daemon=True)
+        provider.start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        stage = Stage(folder)
+        trial = stage.campaign(agents=CALLERS, budget={"usd": 1000})
+        stage.archive.close()
+        scripted = SCRIPTED | {"url": f"{url}/v1", "concurrency": CALLERS}
+        with start(
+            StateFolder(folder), Providers.model_validate({"providers": {"scripted": scripted}})
+        ) as services:
+            scope = {"role": "agent", "namespace": trial.namespace, "campaign": trial.uid}
+            tokens = [services.token(Claims(**scope, agent=agent.name)) for agent in trial.agents]
+            direct, metered = (uvloop.run(latency(place, tokens)) for place in (url, services.gateway_url))
+        provider.kill()
+    added, work = metered / direct - 1, f"A model call through the gateway, {CALLERS} callers"
+    reference = f"called directly: {duration(direct)}"
+    yield Row(work, duration(metered), reference, f"{added:+.1%}", "under 3%", added < 0.03)

@@ -1,0 +1,46 @@
+"""A task and a model that take no time, so that what is left is the platform's."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from benchmarks.performance.rows import Row
+from collegium.api.record import Contribution
+
+SOLUTION = "def value():\n    return 0.0\n"
+EVALUATOR = """
+import time
+
+def evaluate(candidate, item):
+    time.sleep({pause})
+    return candidate.value()
+"""
+FEW, MANY = 200, 2000
+RUN_SECONDS, RUNS = 2, 30
+
+
+def files(pause: float = 0) -> dict[str, str]:
+    return {
+        "task.yaml": "description: Raise the value.\nmetric: value\n",
+        "solution.py": SOLUTION,
+        "evaluator.py": EVALUATOR.format(pause=pause),
+    }
+
+
+def guesser() -> Callable[[object], str]:
+    """Every reply is new, and few are the best so far."""
+    rng = Random(0)
+    return lambda request: f"Idea: Guess.\n```python\n{SOLUTION.replace('0.0', repr(rng.random()))}```"
+
+
+def slope(seconds_for: Callable[[int], float]) -> float:
+    """The time for one more experiment, which leaves out starting and finishing."""
+    few = seconds_for(FEW)
+    return (seconds_for(MANY) - few) / (MANY - FEW)
+
+
+def busy_share(where: str, record: Sequence[Contribution]) -> Row:
+    """From the end of the first experiment to the end of the last."""
+    ends = [one.created for one in record if one.kind in ("result", "verification")]
+    share = RUN_SECONDS * (len(ends) - 1) / (ends[-1] - ends[0]).total_seconds()
+    work = f"A sandbox's busy share {where}, with two-second runs"
+    return Row(work, f"{share:.1%}", "always busy", "", "97% or more", share >= 0.97)
