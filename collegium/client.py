@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any
 from urllib.parse import quote
@@ -121,6 +121,13 @@ class Archive:
     def contributions(self, uid: str, after: int = -1, limit: int = 1000) -> list[Contribution]:
         found = self._json("GET", f"/campaigns/{uid}/contributions", after=after, limit=limit)
         return [Contribution.model_validate(one) for one in found]
+
+    def history(self, uid: str) -> Iterator[Contribution]:
+        """Every contribution, oldest first."""
+        after = -1
+        while page := self.contributions(uid, after):
+            yield from page
+            after = page[-1].number
 
     def contribution(self, uid: str, commit: str) -> Contribution:
         return Contribution.model_validate(self._json("GET", f"/campaigns/{uid}/contributions/{commit}"))

@@ -1,7 +1,10 @@
 """Prints the table of docs/performance.md. Run it on a machine that is doing nothing else."""
 
 import argparse
+import warnings
 from importlib import import_module
+
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from benchmarks.performance.rows import HEADING
 
@@ -18,6 +21,8 @@ if unknown := set(flags.names) - set(known):
         f"choose among {', '.join(known)}, not {min(unknown)}; {' and '.join(CLUSTER)} need --cluster"
     )
 
+warnings.filterwarnings("ignore", "You should not use the 'timeout' argument with the TestClient")
+warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
 print(HEADING)
 for name in flags.names or known:
     for row in import_module(f"benchmarks.performance.{name}").measure():

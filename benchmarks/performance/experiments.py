@@ -34,7 +34,8 @@ def openevolve(experiments: int) -> float:
     with local.workspace() as workspace, ScriptedProvider(trivial.guesser()) as provider:
         config = {
             "diff_based_evolution": False,
-            # A checkpoint rewrites every program, which would flatter Collegium.
+            # Each iteration copies the population, and a checkpoint rewrites it. Its defaults are far slower.
+            "database": {"population_size": 20, "archive_size": 10, "num_islands": 1},
             "checkpoint_interval": 10 * experiments,
             "log_level": "WARNING",
             "llm": {"api_base": provider.url, "api_key": "none", "models": [{"name": "small"}]},

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from multiprocessing import Process
 from statistics import median
+from uuid import uuid4
 
 import aiohttp
 import uvloop
@@ -37,7 +38,7 @@ def provide(listener: socket.socket) -> None:
     web.run_app(app, sock=listener, print=None)
 
 
-async def latency(url: str, tokens: list[str]) -> float:
+async def latency(url: str, tokens: list[str], calls: int = CALLS) -> float:
     """The median. Callers begin evenly spread over one call's time, and call again as soon as answered."""
     seconds = []
 
@@ -45,10 +46,10 @@ async def latency(url: str, tokens: list[str]) -> float:
         await asyncio.sleep(PROVIDER_SECONDS * number / len(tokens))
         headers = {"Authorization": f"Bearer {token}"}
         async with aiohttp.ClientSession(headers=headers, raise_for_status=True) as http:
-            for call in range(CALLS):
+            for _ in range(calls):
                 body = {
                     "model": MODEL,
-                    "messages": [{"role": "user", "content": f"{number} {call} {PROMPT}"}],
+                    "messages": [{"role": "user", "content": f"{uuid4()} {PROMPT}"}],
                 }
                 began = time.perf_counter()
                 async with http.post(f"{url}/v1/chat/completions", json=body) as answer:
@@ -73,6 +74,7 @@ def measure() -> Iterator[Row]:
         ) as services:
             scope = {"role": "agent", "namespace": trial.namespace, "campaign": trial.uid}
             tokens = [services.token(Claims(**scope, agent=agent.name)) for agent in trial.agents]
+            uvloop.run(latency(services.gateway_url, tokens, calls=2))
             direct, metered = (uvloop.run(latency(place, tokens)) for place in (url, services.gateway_url))
         provider.kill()
     added, work = metered / direct - 1, f"A model call through the gateway, {CALLERS} callers"

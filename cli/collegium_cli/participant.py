@@ -38,10 +38,7 @@ class Participant:
         """The whole id of a contribution, from its first characters."""
         if len(prefix) == 40:
             return prefix
-        found, after = [], -1
-        while page := self.archive.contributions(self.uid, after):
-            found += [one.commit for one in page if one.commit.startswith(prefix)]
-            after = page[-1].number
+        found = [one.commit for one in self.archive.history(self.uid) if one.commit.startswith(prefix)]
         if len(found) != 1:
             raise CollegiumError(
                 f"{len(found) or 'No'} contributions begin with {prefix!r}. See `collegium logs`."

@@ -28,6 +28,8 @@ Resource = TypeVar("Resource", Campaign, ResearchLab)
 # No watch tells of a new ConfigMap, a label on a claim, a refused pod, or time passing.
 UNSETTLED_SECONDS = 3.0
 RESYNC_SECONDS = 30.0
+# A stalled campaign is looked at again after this share of the time that it has been stalled.
+STALLED_SHARE = 0.2
 # A restart of the archive is shorter, and no reason to call for a person.
 ARCHIVE_GRACE_SECONDS = 60.0
 
@@ -89,7 +91,10 @@ class CampaignReconciler:
 
         if is_over:
             return status, None
-        unsettled = status.holds("Stalled") or any(seen.state != "Running" for seen in jobs.observed)
+        if stalled := status.holds("Stalled"):
+            seconds = STALLED_SHARE * (now - stalled.last_transition_time).total_seconds()
+            return status, min(max(UNSETTLED_SECONDS, seconds), RESYNC_SECONDS)
+        unsettled = any(seen.state != "Running" for seen in jobs.observed)
         return status, UNSETTLED_SECONDS if unsettled else RESYNC_SECONDS
 
     def _labs(self, campaign: Campaign) -> dict[str, ResearchLab]:

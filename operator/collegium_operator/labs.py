@@ -1,7 +1,7 @@
 """Reconciles a namespace's labs: their status, and the access that comes with having one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from collegium.api.lab import LabStatus
 from collegium.api.status import FINISHED
@@ -19,14 +19,20 @@ class LabReconciler:
     settings: Settings
     signing_key: str
     wake_campaign: Callable[[str, str], None]
+    _versions: dict[str, set[tuple[str, int]]] = field(default_factory=dict)
+    """Of each namespace's labs, when its campaigns were last woken for them."""
 
     def reconcile(self, namespace: str) -> float | None:
         """Returns the seconds after which to look again even if nothing is heard."""
         labs = self.api.list(LABS, namespace)
         campaigns = [one for one in self.api.list(CAMPAIGNS, namespace) if not is_finished(one)]
-        for campaign in campaigns:
-            self.wake_campaign(namespace, campaign["metadata"]["name"])
+        versions = {(lab["metadata"]["uid"], lab["metadata"]["generation"]) for lab in labs}
+        if versions != self._versions.get(namespace, set()):
+            for campaign in campaigns:
+                self.wake_campaign(namespace, campaign["metadata"]["name"])
+        self._versions[namespace] = versions
         if not labs:
+            del self._versions[namespace]
             return None
         written = [self._write_status(lab, campaigns) for lab in labs]
         grant_access(self.api, namespace, self.settings, self.signing_key)

@@ -46,7 +46,7 @@ class Archive:
         self.database = open_state(folder / "state.db")
         self.signals = Signals()
         self.pulses = Pulses(clock)
-        self.blobs = Blobs(folder / "blobs", staging)
+        self.blobs = Blobs(self.database, folder / "blobs", staging)
         self.tasks = Tasks(self.database, self.blobs)
         self.campaigns = Campaigns(self.database)
         self.item_uses = ItemUses(self.database)

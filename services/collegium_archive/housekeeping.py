@@ -14,6 +14,8 @@ from collegium_archive.signals import ANY
 
 TICK_SECONDS = 1.0
 ATTENDED_SECONDS = 60
+FLUSH_SECONDS = 10
+"""Until commits and transcripts are files on the disk, state.db keeps them."""
 EMBEDDING_SECONDS = 60
 """A search or a view catches up by itself. Until then, a short campaign need not load the model."""
 log = logging.getLogger(__name__)
@@ -68,7 +70,8 @@ async def keep_house(archive: Archive) -> None:
     await asyncio.gather(
         _repeat(clock, TICK_SECONDS),
         _repeat(findings, 0.05),
-        _repeat(archive.record.make_durable, TICK_SECONDS),
+        _repeat(archive.record.make_durable, FLUSH_SECONDS),
+        _repeat(archive.blobs.write_pending, FLUSH_SECONDS),
         _repeat(embeddings, EMBEDDING_SECONDS),
     )
 

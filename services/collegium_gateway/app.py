@@ -60,6 +60,7 @@ def create_app(providers: Providers, archive_url: str, key: str) -> Starlette:
         heartbeat = asyncio.create_task(ledger.keep_alive())
         yield
         heartbeat.cancel()
+        await ledger.close()
 
     routes = [
         Route("/v1/chat/completions", complete, methods=["POST"]),

@@ -9,9 +9,8 @@ import httpx2
 class Connections:
     """A client for each call in flight, so that no call searches or waits on a shared pool."""
 
-    def __init__(self, timeout: httpx2.Timeout, *, trust_env: bool) -> None:
+    def __init__(self, timeout: httpx2.Timeout) -> None:
         self._timeout = timeout
-        self._trust_env = trust_env
         self._tls = httpx2.create_ssl_context()
         self._idle: list[httpx2.AsyncClient] = []
 
@@ -24,4 +23,4 @@ class Connections:
             self._idle.append(client)
 
     def _new(self) -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(timeout=self._timeout, verify=self._tls, trust_env=self._trust_env)
+        return httpx2.AsyncClient(timeout=self._timeout, verify=self._tls)

@@ -1,18 +1,19 @@
 """The archive's ledger, as the gateway uses it."""
 
 import asyncio
+import json
 import logging
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from uuid import uuid4
 
-import httpx2
+import aiohttp
 
 from collegium.api.base import Model, Reason
 from collegium.api.calls import HEARTBEAT_SECONDS, Call, Grant, OpenCalls, Settlement
 from collegium_gateway.errors import Failure
-from collegium_gateway.http import Connections
 
 PATIENCE_SECONDS = 120
 WAIT_SECONDS = 5
@@ -29,13 +30,12 @@ class Ledger:
     def __init__(self, url: str, token: str) -> None:
         self._url = f"{url.rstrip('/')}/api/v1/calls"
         self._headers = {"X-Collegium-Token": token, "Content-Type": "application/json"}
-        self._connections = Connections(httpx2.Timeout(60, connect=5), trust_env=False)
         self._open: set[str] = set()
 
     async def reserve(self, call: Call) -> Reservation:
         key, grant = uuid4().hex, None
         while grant is None:
-            grant = (await self._send("PUT", f"/{key}?wait={WAIT_SECONDS}", call)).json()
+            grant = json.loads(await self._send("PUT", f"/{key}?wait={WAIT_SECONDS}", call))
         self._open.add(key)
         return Reservation(key, Grant.model_validate(grant).output_tokens)
 
@@ -55,19 +55,29 @@ class Ledger:
                 with suppress(Failure):
                     await self._send("POST", "/heartbeat", OpenCalls(ids=list(self._open)))
 
-    async def _send(self, method: str, path: str, body: Model) -> httpx2.Response:
+    async def close(self) -> None:
+        await self._http.close()
+
+    @cached_property
+    def _http(self) -> aiohttp.ClientSession:
+        """Every model call waits for two of these requests, and httpx2 takes far longer over each."""
+        timeout = aiohttp.ClientTimeout(total=60, sock_connect=5)
+        return aiohttp.ClientSession(
+            headers=self._headers, timeout=timeout, connector=aiohttp.TCPConnector(limit=0)
+        )
+
+    async def _send(self, method: str, path: str, body: Model) -> bytes:
         deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.05
-        content = body.model_dump_json(exclude_none=True)
+        content = body.model_dump_json(exclude_none=True).encode()
         while time.monotonic() < deadline:
-            with suppress(httpx2.TransportError), self._connections.take() as http:
-                response = await http.request(
-                    method, self._url + path, content=content, headers=self._headers
-                )
-                if response.is_success:
-                    return response
-                if response.status_code < 500:
-                    why = Reason.model_validate_json(response.content)
-                    raise Failure(response.status_code, why.reason, why.message)
+            with suppress(aiohttp.ClientError, TimeoutError):
+                async with self._http.request(method, self._url + path, data=content) as response:
+                    answer = await response.read()
+                if response.ok:
+                    return answer
+                if response.status < 500:
+                    why = Reason.model_validate_json(answer)
+                    raise Failure(response.status, why.reason, why.message)
             await asyncio.sleep(pause)
             pause = min(2 * pause, 2)
         raise Failure(503, "ArchiveUnreachable", "The archive does not answer, so no call can be paid for.")

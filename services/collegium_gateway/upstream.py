@@ -41,7 +41,7 @@ class Upstream:
         if not (self._key.isascii() and self._key.isprintable()):
             raise CollegiumError(f"{provider.key_env} holds a line break or a character that no key has.")
         self._seconds = provider.timeout.total_seconds()
-        self._connections = Connections(httpx2.Timeout(None, connect=10), trust_env=True)
+        self._connections = Connections(httpx2.Timeout(None, connect=10))
         self._unsupported: defaultdict[str, set[str]] = defaultdict(set)
 
     async def attempt(self, chat: Chat, output_tokens: int, emit: Emit) -> Attempt:

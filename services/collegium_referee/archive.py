@@ -58,8 +58,8 @@ class Archive:
     def bundle(self) -> dict[str, Any]:
         return dict(_accepted(self._service.request("GET", f"{self._campaign}/task"), "the task").json())
 
-    def lease(self, wait: float) -> Lease | None:
-        path = f"{self._campaign}/leases?wait={wait:.3f}&runs={self._leases}"
+    def lease(self, wait: float, has_tenure: bool) -> Lease | None:
+        path = f"{self._campaign}/leases?wait={wait:.3f}&runs={self._leases}&tenure={has_tenure:d}"
         answer = self._service.request("POST", path, headers={"Idempotency-Key": os.urandom(16).hex()})
         if answer.status == 204:
             return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 import threading
@@ -56,7 +57,7 @@ class Referee:
         while True:
             shutdown.exit_if_signalled()
             left = min(worked + idle, began + tenure) - time.monotonic()
-            if lease := self._archive.lease(wait=min(max(left, 0), _LONGEST_POLL)):
+            if lease := self._archive.lease(min(max(left, 0), _LONGEST_POLL), math.isfinite(tenure)):
                 with suppress(LeaseLost):
                     self._take(lease)
                 worked = time.monotonic()

@@ -2,10 +2,13 @@
 
 from collections import Counter
 
+from collegium.providers import Providers
+from collegium_cli.local.machine import Machine
+from collegium_cli.local.running import run
 from tests.support import dial
 from tests.support.laboratory import asked, review, scientist
 from tests.support.provider import ScriptedProvider, Stall, prompt_of
-from tests.support.workspace import MODEL, children, eventually
+from tests.support.workspace import MODEL, children, eventually, free_port
 
 
 def lab(replicas=1, **laboratory):
@@ -52,6 +55,17 @@ def test_with_no_papers_to_read_every_cycle_starts_from_the_baseline(workspace):
         12,
     ]
     assert calls(provider)["query"] == 0
+
+
+def test_a_laboratory_goes_on_to_its_paper_when_arxiv_is_unreachable(workspace):
+    workspace.describe(lab(), budget={"papers": 1})
+    manifests, task = [workspace.folder / "campaign.yaml"], str(workspace.folder / "task")
+    with ScriptedProvider(scientist()) as provider:
+        providers = Providers.model_validate({"providers": {"scripted": provider.settings()}})
+        nowhere = ["--arxiv", f"http://127.0.0.1:{free_port()}/api/query"]
+        (campaign,) = run(manifests, task, workspace.state, Machine(), providers, nowhere)
+    assert (campaign.status.phase, campaign.status.papers) == ("Completed", 1)
+    assert "Going on with the library alone" in workspace.state.log("lab-0", campaign).read_text()
 
 
 def test_a_claim_of_99_9_percent_for_a_12_percent_run_gets_into_no_paper(workspace):

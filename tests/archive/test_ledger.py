@@ -1,3 +1,4 @@
+import asyncio
 from decimal import Decimal
 from random import Random
 
@@ -74,6 +75,20 @@ def test_a_call_that_is_open_when_its_campaign_concludes_is_in_its_final_cost(st
     trial.experiment(50)
     assert trial.conclude().verdict == "Confirmed"
     assert trial.progress.spent.usd == trial.progress.spent.estimated_usd == Decimal("0.003")
+
+
+def test_a_transcript_outlives_a_crash_before_and_after_it_becomes_a_file(stage):
+    trial = stage.campaign()
+    trial.settle(trial.reserve()[0], 1, 1, {"messages": [{"role": "user", "content": "Why is it so?"}]})
+    page = f"/campaigns/{trial.uid}/contributions/{trial.experiment(50).commit}"
+    for files in (0, 1):
+        with stage.down():
+            assert (
+                sum(b"Why is it so?" in blob.read_bytes() for blob in stage.folder.glob("blobs/*/*")) == files
+            )
+        assert "Why is it so?" in stage.operator.forward("GET", page, {}, b"").text
+        asyncio.run(stage.archive.blobs.write_pending())
+    assert stage.archive.database.rows("SELECT * FROM pending_blobs") == []
 
 
 def test_an_unknown_price_stops_a_campaign_with_a_usd_budget_before_it_starts(stage):

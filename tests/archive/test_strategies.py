@@ -95,6 +95,25 @@ def test_a_verification_is_judged_against_the_baselines_measured_noise_in_a_fres
     assert trial.contributions[-1].judgement == "Confirmed"
 
 
+def test_a_sandbox_with_a_tenure_makes_way_for_a_verification_only_when_it_has_no_other_work(stage):
+    trial = stage.campaign(strategy="Graph")
+    path = f"/campaigns/{trial.uid}/contributions/{trial.experiment(60).commit}/verifications"
+    trial.agent(1).request("POST", path, key="k")
+    for _ in range(2):
+        trial.report(trial.lease())
+    trial.submit(70)
+
+    def lease(key):
+        return trial.as_referee().request(
+            "POST", f"/campaigns/{trial.uid}/leases", key=key, runs=3, tenure=True
+        )
+
+    assert lease("first").json()["kind"] == "experiment"
+    with pytest.raises(Refused, match="Make way for a fresh sandbox"):
+        lease("second")
+    assert trial.lease().kind == "verification"
+
+
 def test_an_agent_cannot_verify_itself_or_write_as_another(stage):
     trial = stage.campaign(strategy="Graph")
     own, agent = trial.experiment(60), trial.agent(0)

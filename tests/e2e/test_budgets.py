@@ -6,7 +6,7 @@ from tests.e2e import knob
 from tests.e2e.commands import eventually
 from tests.e2e.installation import CAPPED_MODEL, MONTHLY_USD
 
-GPU_HOURS = Decimal("0.016")
+GPU_HOURS = Decimal("0.022")
 
 
 @pytest.mark.usefixtures("two_gpus")

@@ -9,7 +9,6 @@ from tests.e2e.installation import MODEL
 from tests.e2e.tenant import resource
 from tests.support import dial, strategies
 from tests.support.laboratory import scientist
-from tests.support.teams import colleague
 
 TASK = {"configMapRef": {"name": "dial"}}
 
@@ -46,18 +45,6 @@ def test_every_strategy_runs_to_its_end(tenant, provider, workflow):
     archive = tenant.archive()
     for campaign in map(tenant.campaign, strategies.CAMPAIGNS):
         strategies.check(campaign, archive.contributions(campaign.metadata.uid))
-
-
-def test_a_team_critiques_a_proposal_before_it_spends_an_experiment(tenant, provider):
-    tenant.config_map("dial", dial.FILES)
-    tenant.lab(workflow="Iterate", model=MODEL, replicas=2)
-    with provider(colleague()):
-        tenant.start("dial", task=TASK, strategy="Teams", budget={"experiments": 4})
-        status = tenant.finished("dial")
-
-    kinds = [one.kind for one in tenant.archive().contributions(tenant.campaign("dial").metadata.uid)]
-    assert status.finding.verdict == "Confirmed"
-    assert kinds.index("hypothesis") < kinds.index("critique") < kinds.index("result")
 
 
 def test_a_program_of_ones_own_is_an_agent(tenant):

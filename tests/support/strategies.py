@@ -5,6 +5,7 @@ from tests.support import laboratory, teams
 
 EXPERIMENTS = 4
 WRITTEN = {"Teams": {"hypothesis", "wip", "critique"}, "Planner": {"wip"}}
+"""What a strategy has its agents write before the first experiment."""
 CAMPAIGNS = {
     name.lower(): {"strategy": name, "library": name.lower(), "budget": {"experiments": EXPERIMENTS}}
     for name in STRATEGIES
@@ -29,7 +30,8 @@ def check(campaign, contributions):
     """The campaign reached a finding, and its record has its strategy's shape."""
     strategy, status = campaign.spec.strategy, campaign.status
     assert (status.spent.experiments, status.finding.verdict) == (EXPERIMENTS, "Confirmed"), strategy
-    assert WRITTEN.get(strategy, set()) <= {one.kind for one in contributions}, strategy
+    kinds = [one.kind for one in contributions]
+    assert WRITTEN.get(strategy, set()) <= set(kinds[: kinds.index("result")]), strategy
     if strategy in ("Isolated", "Sampling"):
         authors = {one.commit: one.author for one in contributions}
         results = [one for one in contributions if one.kind == "result"]

@@ -46,9 +46,8 @@ def command(
         if namespace:
             outcomes = running.on_cluster(design, parallel, namespace)
         else:
-            hidden = tuple(Path(path) for path in (task, providers) if path and Path(path).exists())
             machine, known = (
-                Machine(data, private_data, unconfined, hidden),
+                Machine(data, private_data, unconfined).hiding(task, providers),
                 Providers.read(providers).with_environment(),
             )
             outcomes = running.locally(design, parallel, StateFolder(state), machine, known)

@@ -33,9 +33,8 @@ def command(
     from collegium_cli.output import columns, figure, show, show_json, tell
 
     files = with_solution(read_task(task), solution) if solution else read_task(task)
-    hidden = tuple(Path(path) for path in (task, providers) if path and Path(path).exists())
     known = Providers.read(providers).with_environment() if subject_model else None
-    with scorer(Machine(data, private_data, unconfined, hidden), known) as bench:
+    with scorer(Machine(data, private_data, unconfined).hiding(task, providers), known) as bench:
         sandbox = {"network": "Loopback" if loopback else "None"}
         score = bench.score(files, subjectModel=subject_model, sandbox=sandbox)
 

@@ -30,8 +30,7 @@ def command(
     from collegium_cli.output import show, show_json, tell
     from collegium_cli.summary import summary
 
-    hidden = tuple(Path(path) for path in (task, providers) if path and Path(path).exists())
-    folder, machine = StateFolder(state), Machine(data, private_data, unconfined, hidden)
+    folder, machine = StateFolder(state), Machine(data, private_data, unconfined).hiding(task, providers)
     try:
         known = Providers.read(providers).with_environment()
         campaigns = run(files, task, folder, machine, known, ["--arxiv"] * arxiv)

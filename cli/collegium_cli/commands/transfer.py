@@ -46,10 +46,8 @@ def command(
     prepared = [
         trials.prepare(task, source, solution, limit, bool(models)) for task, source in sources.items()
     ]
-    hidden = tuple(
-        Path(path) for path in (*tasks, *sources.values(), providers) if path and Path(path).exists()
-    )
-    with scorer(Machine(data, private_data, unconfined, hidden), known if models else None) as bench:
+    machine = Machine(data, private_data, unconfined).hiding(*tasks, *sources.values(), providers)
+    with scorer(machine, known if models else None) as bench:
         rows = table.rows(list(trials.run(bench, prepared, list(dict.fromkeys(models or [])), budget)))
     if as_json:
         show_json({"rows": [row.to_json() for row in rows]})

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from collegium.api.base import Model
-from collegium.api.record import Contribution, Signal
+from collegium.api.record import Signal
 from collegium.client import Archive
 from collegium_cli.comparing.arms import Trial
 
@@ -27,11 +27,7 @@ class Outcome(Model):
 def outcome(archive: Archive, trial: Trial, uid: str) -> Outcome:
     progress = archive.progress(uid)
     assert progress
-    results: list[Contribution] = []
-    after = -1
-    while page := archive.contributions(uid, after):
-        results += [one for one in page if one.kind == "result"]
-        after = page[-1].number
+    results = [one for one in archive.history(uid) if one.kind == "result"]
     finding, gain = progress.finding, None
     if finding and finding.score is not None and finding.baseline is not None:
         # The finalist beat the baseline in development, which shows the way in which the metric improves.

@@ -3,7 +3,7 @@
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -27,6 +27,11 @@ class Machine:
     unconfined: bool = False
     hidden: tuple[Path, ...] = ()
     """What candidates may not read, wherever it lies."""
+
+    def hiding(self, *paths: str | Path | None) -> "Machine":
+        """Takes arguments as they were given: one may be absent, or the name of a built-in task."""
+        found = (Path(path) for path in paths if path and Path(path).exists())
+        return replace(self, hidden=(*self.hidden, *found))
 
     def require_confinement(self) -> None:
         if self.unconfined:

@@ -41,7 +41,7 @@ class Graph(Strategy):
         hypothesis = rng.choice(untested) if untested and slot != "exploit" and agent.spec.has_words else None
         return Brief(
             action="Experiment",
-            reason=_REASONS["exploit" if slots[slot] == leader else slot],
+            reason=_REASONS["exploit" if slots[slot] is leader else slot],
             base=slots[slot].contribution,
             parents=[hypothesis.commit] if hypothesis else [],
             direction=f"Test this hypothesis: {hypothesis.description}" if hypothesis else "",
@@ -57,7 +57,7 @@ class Graph(Strategy):
 
 def _slots(nodes: list[Node]) -> dict[Slot, Node]:
     leader = nodes[0]
-    ranked = [node for node in ranking.by_upper_bound(nodes) if node != leader] or [leader]
+    ranked = [node for node in ranking.by_upper_bound(nodes) if node is not leader] or [leader]
     rest = ranked[1:] or ranked
     # Of equals, min keeps the first, which has the highest bound.
     novel = min(rest, key=lambda node: (node.follow_ups > 0, node.near_duplicates))

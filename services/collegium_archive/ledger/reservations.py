@@ -1,6 +1,5 @@
 """Grants a model call only if the most that it could cost fits every limit, and settles it afterwards."""
 
-import asyncio
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -77,35 +76,35 @@ def reserve(archive: Archive, key: str, call: Call) -> Grant | None:
     return Grant(output_tokens=tokens)
 
 
-async def settle(archive: Archive, key: str, settlement: Settlement) -> None:
+def settle(archive: Archive, key: str, settlement: Settlement) -> None:
     call = archive.calls.find(key)
     if call is None:
         raise Refusal(404, "CallNotFound", f"Call {key} was never reserved.")
-    transcript = None
-    if settlement.transcript and call["agent"]:
-        transcript = await asyncio.to_thread(archive.blobs.put, json.dumps(settlement.transcript).encode())
-        call = archive.calls.find(key) or call
+    if call["agent"]:
         archive.pulses.beat(("agents", call["campaign"]))
     if call["state"] != "settled":
-        _close(archive, call, settlement.usage, transcript)
+        _close(archive, call, settlement)
 
 
 def lapse_silent(archive: Archive) -> None:
     """A call whose gateway has died may have been served, so all that it reserved counts as spent."""
     for call in archive.calls.open():
         if archive.pulses.silence(("call", call["id"])) > 3 * HEARTBEAT_SECONDS:
-            _close(archive, call, None, None)
+            _close(archive, call, Settlement())
 
 
 def lapse_all(archive: Archive, uid: str) -> None:
     """So that a campaign's last word on its cost leaves out no call that may have been served."""
     for call in archive.calls.open():
         if call["campaign"] == uid:
-            _close(archive, call, None, None)
+            _close(archive, call, Settlement())
 
 
-def _close(archive: Archive, call: Row, usage: Usage | None, transcript: str | None) -> None:
+def _close(archive: Archive, call: Row, settlement: Settlement) -> None:
+    usage, transcript = settlement.usage, None
     with archive.changing(call["campaign"]):
+        if settlement.transcript and call["agent"]:
+            transcript = archive.blobs.put_in_transaction(json.dumps(settlement.transcript).encode())
         if usage is None or call["provider"] not in archive.providers.providers:
             archive.calls.settle(call, "estimated", call["reserved"], _NOTHING, transcript)
         else:

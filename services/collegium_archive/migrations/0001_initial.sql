@@ -81,6 +81,11 @@ CREATE TABLE pending_commits (
     objects TEXT NOT NULL
 );
 
+CREATE TABLE pending_blobs (
+    digest TEXT NOT NULL UNIQUE,
+    content BLOB NOT NULL
+);
+
 CREATE TABLE calls (
     id TEXT PRIMARY KEY,
     campaign TEXT NOT NULL,

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from qdrant_client import QdrantClient
 
 COLLECTION = "collegium-passages"
+SEGMENT_KILOBYTES = 64 * 1024
+"""A segment this large is not merged again, which bounds how long searches wait for `tidy`."""
 Vector = list[float] | edge.SparseVector
 
 
@@ -72,6 +74,7 @@ class Embedded(Vectors):
         config = edge.EdgeConfig(
             vectors={"meaning": edge.EdgeVectorParams(size=DIMENSIONS, distance=edge.Distance.Cosine)},
             sparse_vectors={"words": edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+            optimizers=edge.EdgeOptimizersConfig(max_segment_size=SEGMENT_KILOBYTES),
         )
         shard = edge.EdgeShard.create(str(draft), config)
         keyword, integer = edge.PayloadSchemaType.Keyword, edge.PayloadSchemaType.Integer

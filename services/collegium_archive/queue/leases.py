@@ -23,7 +23,9 @@ _GPU_REACHED = Reason(reason="GpuHoursReached", message="budget.gpuHours has no 
 _USD_REACHED = Reason(reason="UsdReached", message="budget.usd has no room for another run.")
 
 
-def lease(archive: Archive, uid: str, pool: Pool, key: str, is_used: bool) -> Lease | None:
+def lease(
+    archive: Archive, uid: str, pool: Pool, key: str, is_used: bool, has_tenure: bool = False
+) -> Lease | None:
     """The pool's oldest queued run, or the one that `key` was given before."""
     campaign = archive.campaigns.get(uid)
     runs = archive.runs.open(uid, pool)
@@ -32,7 +34,7 @@ def lease(archive: Archive, uid: str, pool: Pool, key: str, is_used: bool) -> Le
         raise Refusal(410, "PoolClosed", "This pool has no more runs.")
     if given := next((run for run in runs if run.state == "leased" and run.lease_key == key), None):
         return _describe(archive, campaign, given)
-    run = _next(archive, runs, is_used)
+    run = _next(archive, runs, is_used, has_tenure)
     if run is None:
         return None
 
@@ -117,19 +119,22 @@ def starve(archive: Archive, campaign: Campaign, run: Run, reason: Reason) -> No
             archive.campaigns.update(campaign.uid, closing=reason)
 
 
-def _next(archive: Archive, runs: list[Run], is_used: bool) -> Run | None:
-    """A verification waits for the baseline's noise, and for a sandbox that has run nothing else."""
-    for run in (run for run in runs if run.state == "queued"):
-        if run.kind != "verification":
-            return run
-        if any(other.kind == "noise" for other in runs):
-            continue
-        if not is_used:
-            return run
-        if not archive.pulses.heard(("made way", run.id), MAKE_WAY_SECONDS):
-            archive.pulses.beat(("made way", run.id))
-            raise Refusal(410, "PoolClosed", "Make way for a fresh sandbox, which a verification needs.")
-    return None
+def _next(archive: Archive, runs: list[Run], is_used: bool, has_tenure: bool) -> Run | None:
+    """A verification waits for the baseline's noise, and for a sandbox that has run nothing else.
+
+    A new pod costs seconds of a GPU's time, so one that will be replaced anyway first does its other work.
+    """
+    queued = [run for run in runs if run.state == "queued"]
+    other = next((run for run in queued if run.kind != "verification"), None)
+    check = next((run for run in queued if run.kind == "verification"), None)
+    if check is None or any(run.kind == "noise" for run in runs):
+        return other
+    if not is_used:
+        return check
+    if (other and has_tenure) or archive.pulses.heard(("made way", check.id), MAKE_WAY_SECONDS):
+        return other
+    archive.pulses.beat(("made way", check.id))
+    raise Refusal(410, "PoolClosed", "Make way for a fresh sandbox, which a verification needs.")
 
 
 def _release(archive: Archive, run: Run) -> None:
@@ -142,6 +147,7 @@ def _release(archive: Archive, run: Run) -> None:
         seconds = min(held, run.wall_seconds or held)
         archive.campaigns.update(run.campaign, gpu_seconds=campaign.state.gpu_seconds + gpus * seconds)
     archive.runs.update(run, state="queued", lease_key=None)
+    archive.pulses.forget(("made way", run.id))
     archive.pulses.forget(("run", run.id))
 
 

@@ -177,9 +177,7 @@ def _charge(archive: Archive, campaign: Campaign, result: Contribution, report: 
     best, merit = state.best, archive.record.merit(campaign, result)
     if merit is not None and result.score is not None:
         behaviours = [*behaviours, signals.behaviour(report)][-BEHAVIOURS:]
-        leader = archive.record.of(uid, Scope()).get(best.commit) if best and best.commit else None
-        record = archive.record.merit(campaign, leader) if leader else None
-        if record is None or merit > record:
+        if best is None or merit > archive.tasks.rules(campaign).sign * best.score:
             best = Scored(score=result.score, commit=result.commit, agent=result.author)
     archive.campaigns.update(uid, outcomes=outcomes, best=best, behaviours=behaviours)
     if result.outcome != "error":

@@ -21,7 +21,7 @@ async def reserve(archive: AsGateway, key: CallId, call: Call, wait: Wait = 0) -
 
 @router.put("/{key}/settlement", status_code=204)
 async def settle(archive: AsGateway, key: CallId, settlement: Settlement) -> None:
-    await reservations.settle(archive, key, settlement)
+    reservations.settle(archive, key, settlement)
 
 
 @router.post("/heartbeat", status_code=204)

@@ -33,12 +33,12 @@ async def bundle(referee: AsReferee) -> Bundle:
 
 @router.post("/campaigns/{uid}/leases", response_model=Lease)
 async def lease(
-    referee: AsReferee, request: Request, key: Key, wait: Wait = 0, runs: int = 0
+    referee: AsReferee, request: Request, key: Key, wait: Wait = 0, runs: int = 0, tenure: bool = False
 ) -> Lease | Response:
-    """`runs` is how many this referee has done."""
+    """`runs` is how many this referee has done, and `tenure` whether it will make way by itself."""
     archive, uid = referee.archive, referee.campaign.uid
     deadline = time.monotonic() + wait
-    while (found := leases.lease(archive, uid, referee.pool, key, runs > 0)) is None:
+    while (found := leases.lease(archive, uid, referee.pool, key, runs > 0, tenure)) is None:
         woken = await archive.signals.wait(uid, deadline - time.monotonic())
         # A run that is lent to a referee which has gone would wait for its lease to lapse.
         if not woken or await request.is_disconnected():
