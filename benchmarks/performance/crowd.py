@@ -27,9 +27,8 @@ def measure() -> Iterator[Row]:
         return installation.metric("operator", metric, **labels)
 
     def writes() -> float:
-        return operator("collegium_operator_api_requests_total") - operator(
-            "collegium_operator_api_requests_total", method="GET"
-        )
+        methods = ("POST", "PUT", "PATCH", "DELETE")
+        return sum(operator("collegium_operator_api_requests_total", method=method) for method in methods)
 
     with new_tenant() as tenant:
         tenant.apply(quota | {"spec": {"hard": {"pods": "0"}}})
@@ -49,6 +48,7 @@ def measure() -> Iterator[Row]:
         eventually(lambda: column(tenant, reason).count("QuotaExceeded") == CAMPAIGNS, "every stall", 600)
         time.sleep(5)
         before, processor = writes(), operator("process_cpu_seconds_total")
+        assert before >= CAMPAIGNS
         time.sleep(IDLE_SECONDS)
         written, processor = writes() - before, operator("process_cpu_seconds_total") - processor
         measured = f"{written:.0f}, at {processor / IDLE_SECONDS:.0%} of a core"

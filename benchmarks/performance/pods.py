@@ -12,6 +12,8 @@ from tests.e2e.tenant import IMAGE, Tenant, new_tenant
 
 TASK = {"configMapRef": {"name": "trivial"}}
 ROUNDS = 5
+RUNS = 180
+"""They outlast a sandbox's tenure, so that replacing it is counted."""
 
 
 @contextmanager
@@ -78,6 +80,6 @@ def measure() -> Iterator[Row]:
         yield less(50, "Added time per experiment, on the cluster", slope, "one trivial Job", job)
 
         with laboratory(trivial.RUN_SECONDS, agents=3) as tenant:
-            complete(tenant, trivial.RUNS, confirmation={"finalists": 1})
+            complete(tenant, RUNS, confirmation={"finalists": 1})
             record = tenant.archive().contributions(tenant.campaign("trivial").metadata.uid)
         yield trivial.busy_share("on the cluster", record)

@@ -10,6 +10,7 @@ from tests.sandbox.harness import Sandbox, task_files
 from tests.support.provider import ScriptedProvider
 from tests.support.workspace import MODEL
 
+RUNS = 60
 CANDIDATE = """
 import numpy
 from sklearn.linear_model import LinearRegression
@@ -23,7 +24,7 @@ def solve():
 def measure() -> Iterator[Row]:
     with local.workspace() as workspace, ScriptedProvider(trivial.guesser()) as provider:
         workspace.use(provider)
-        task, budget = trivial.files(trivial.RUN_SECONDS), {"experiments": trivial.RUNS}
+        task, budget = trivial.files(trivial.RUN_SECONDS), {"experiments": RUNS}
         workspace.describe(
             {"model": MODEL, "replicas": 3}, task, budget=budget, confirmation={"finalists": 1}
         )

@@ -5,6 +5,7 @@ from random import Random
 
 from benchmarks.performance.rows import Row
 from collegium.api.record import Contribution
+from collegium.decisions.verification import NOISE_RUNS
 
 SOLUTION = "def value():\n    return 0.0\n"
 EVALUATOR = """
@@ -15,7 +16,7 @@ def evaluate(candidate, item):
     return candidate.value()
 """
 FEW, MANY = 200, 2000
-RUN_SECONDS, RUNS = 2, 30
+RUN_SECONDS = 2
 
 
 def files(pause: float = 0) -> dict[str, str]:
@@ -39,8 +40,9 @@ def slope(seconds_for: Callable[[int], float]) -> float:
 
 
 def busy_share(where: str, record: Sequence[Contribution]) -> Row:
-    """From the end of the first experiment to the end of the last."""
+    """From the first experiment's end to the last one's. A verification brings runs of the baseline."""
     ends = [one.created for one in record if one.kind in ("result", "verification")]
-    share = RUN_SECONDS * (len(ends) - 1) / (ends[-1] - ends[0]).total_seconds()
+    unrecorded = NOISE_RUNS if any(one.kind == "verification" for one in record) else 0
+    share = RUN_SECONDS * (len(ends) - 1 + unrecorded) / (ends[-1] - ends[0]).total_seconds()
     work = f"A sandbox's busy share {where}, with two-second runs"
     return Row(work, f"{share:.1%}", "always busy", "", "97% or more", share >= 0.97)

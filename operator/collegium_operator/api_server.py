@@ -89,10 +89,10 @@ class ApiServer:
             raise
         return True
 
-    def delete(self, kind: Kind, read: Object) -> None:
-        """The name stays taken until the object's pods are gone, so no successor runs beside them."""
-        metadata = read["metadata"]
-        options = {"propagationPolicy": "Foreground", "preconditions": {"uid": metadata["uid"]}}
+    def delete(self, kind: Kind, read: Object, *, at_once: bool = False) -> None:
+        """Unless `at_once`, the name stays taken until its pods are gone, so no successor joins them."""
+        metadata, policy = read["metadata"], "Background" if at_once else "Foreground"
+        options = {"propagationPolicy": policy, "preconditions": {"uid": metadata["uid"]}}
         self._call_unless(404, "DELETE", kind.path(metadata["namespace"], metadata["name"]), body=options)
 
     def _call_unless(self, status: int, method: str, path: str, **options: Any) -> Object | None:

@@ -13,6 +13,8 @@ from collegium_operator import metrics
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2
+# Changes gather meanwhile. Without it, a busy archive would answer the feed several times for each run.
+_PAUSE_SECONDS = 0.1
 
 
 class Feed:
@@ -38,6 +40,7 @@ class Feed:
         while True:
             try:
                 self._read()
+                time.sleep(_PAUSE_SECONDS)
             except CollegiumError as error:
                 if self._lost_at is None:
                     log.warning("Waiting for the archive: %s", error)

@@ -20,7 +20,7 @@ from collegium_operator.api_server import (
 from collegium_operator.children.job import job
 from collegium_operator.children.network_policy import network_policy
 from collegium_operator.children.token_secret import token_secret
-from collegium_operator.observation import is_live, observe
+from collegium_operator.observation import has_exited, is_live, observe
 from collegium_operator.settings import Settings
 from collegium_operator.troubles import why_refused
 
@@ -40,9 +40,9 @@ class Jobs:
             for item in api.list(JOBS, namespace, labels=selector)
             if _is_owned_by(item, campaign.metadata.uid)
         }
-        pods = api.list(PODS, namespace, labels=selector) if self._jobs else []
+        self._pods = api.list(PODS, namespace, labels=selector) if self._jobs else []
         self._observed = {
-            name: self._observe(item, pods, now)
+            name: self._observe(item, now)
             for name, item in self._jobs.items()
             if "deletionTimestamp" not in item["metadata"]
         }
@@ -86,14 +86,17 @@ class Jobs:
         return observed is not None and observed.state in ("Waiting", "Failed") and old != new
 
     def _delete(self, name: str) -> None:
-        self._api.delete(JOBS, self._jobs[name])
-        metadata = self._jobs[name]["metadata"]
-        log.info(
-            "Deleted Job %s/%s (%s)", metadata["namespace"], metadata["name"], self._observed[name].state
-        )
+        item, state = self._jobs[name], self._observed[name].state
+        # The kubelet takes seconds over a pod that has ended, in which its successor could be starting.
+        has_ended = state == "Succeeded" and all(map(has_exited, self._pods_of(item)))
+        self._api.delete(JOBS, item, at_once=has_ended)
+        log.info("Deleted Job %s/%s (%s)", item["metadata"]["namespace"], item["metadata"]["name"], state)
 
-    def _observe(self, item: Object, all_pods: Sequence[Object], now: datetime) -> Observed:
-        pods = [pod for pod in all_pods if _is_owned_by(pod, item["metadata"]["uid"])]
+    def _pods_of(self, item: Object) -> list[Object]:
+        return [pod for pod in self._pods if _is_owned_by(pod, item["metadata"]["uid"])]
+
+    def _observe(self, item: Object, now: datetime) -> Observed:
+        pods = self._pods_of(item)
         observed = observe(item, pods, None, now)
         age = now - datetime.fromisoformat(item["metadata"]["creationTimestamp"])
         if observed.state != "Waiting" or any(map(is_live, pods)) or age < _POD_CREATION:

@@ -45,6 +45,10 @@ def is_live(pod: Object) -> bool:
     return pod["status"]["phase"] in ("Pending", "Running") and "deletionTimestamp" not in pod["metadata"]
 
 
+def has_exited(pod: Object) -> bool:
+    return all(exit_code(container) is not None for container in containers(pod))
+
+
 def _sandbox_end(name: str, pod: Object) -> Observed | None:
     """A sandbox is over when its referee is, even if the cell lingers with a GPU."""
     by_name = {container["name"]: container for container in containers(pod)}
