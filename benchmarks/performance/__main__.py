@@ -8,7 +8,7 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from benchmarks.performance.rows import HEADING
 
-LOCAL = ("experiments", "sandbox", "search", "gateway", "history", "footprint")
+LOCAL = ("experiments", "sandbox", "search", "gateway", "history", "footprint", "processor")
 CLUSTER = ("pods", "crowd")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)

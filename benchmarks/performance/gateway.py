@@ -9,16 +9,18 @@ from statistics import median
 from uuid import uuid4
 
 import aiohttp
+import psutil
 import uvloop
 from aiohttp import web
 
 from benchmarks.performance import local
-from benchmarks.performance.rows import Row, duration
+from benchmarks.performance.rows import Row, cost, duration
 from collegium.providers import Providers
 from collegium.tokens import Claims
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
 from tests.support.stage import MODEL, SCRIPTED, Stage
+from tests.support.workspace import children
 
 CALLERS, CALLS, PROVIDER_SECONDS = 64, 30, 0.5
 PROMPT = "Improve this program. " * 200
@@ -75,8 +77,12 @@ def measure() -> Iterator[Row]:
             scope = {"role": "agent", "namespace": trial.namespace, "campaign": trial.uid}
             tokens = [services.token(Claims(**scope, agent=agent.name)) for agent in trial.agents]
             uvloop.run(latency(services.gateway_url, tokens, calls=2))
-            direct, metered = (uvloop.run(latency(place, tokens)) for place in (url, services.gateway_url))
+            archive = children(psutil.Process(), "collegium_archive")
+            direct, before = uvloop.run(latency(url, tokens)), local.processor_seconds(archive)
+            metered = uvloop.run(latency(services.gateway_url, tokens))
+            spent = local.processor_seconds(archive) - before
         provider.kill()
     added, work = metered / direct - 1, f"A model call through the gateway, {CALLERS} callers"
     reference = f"called directly: {duration(direct)}"
     yield Row(work, duration(metered), reference, f"{added:+.1%}", "under 3%", added < 0.03)
+    yield cost("Processor time of the archive for such a call", spent / (CALLERS * CALLS))

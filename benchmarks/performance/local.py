@@ -1,9 +1,11 @@
 """Campaigns on this machine, as the benchmarks run them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import psutil
 
 from tests.support.workspace import Workspace
 
@@ -19,3 +21,7 @@ def scratch() -> Iterator[Path]:
 def workspace() -> Iterator[Workspace]:
     with scratch() as folder:
         yield Workspace(folder)
+
+
+def processor_seconds(processes: Iterable[psutil.Process]) -> float:
+    return sum(times.user + times.system for times in map(psutil.Process.cpu_times, processes))

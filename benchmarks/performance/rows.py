@@ -37,6 +37,10 @@ def under(limit: float, unit: str, work: str, amount: float) -> Row:
     return Row(work, f"{amount:.0f} {unit}", "", "", f"under {limit:g} {unit}", amount < limit)
 
 
+def cost(work: str, seconds: float) -> Row:
+    return Row(work, duration(seconds), "", "", "", True)
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 

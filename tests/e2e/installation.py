@@ -19,7 +19,7 @@ CHART = ROOT / "charts/collegium"
 PROVIDER_PORT = 18000
 PROVIDER_KEY = "canary-key-of-the-scripted-provider"
 MODEL = "scripted/small"
-CAPPED_MODEL, MONTHLY_USD = "capped/small", Decimal("0.01")
+CAPPED_MODEL, MONTHLY_USD = "capped/small", Decimal("0.03")
 USD_PER_MILLION = {"input": 1, "output": 2}
 
 

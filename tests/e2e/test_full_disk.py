@@ -26,7 +26,7 @@ def small_volume(installation):
 
 def test_a_full_disk_stalls_a_campaign_which_goes_on_when_there_is_room(small_volume, tenant):
     tenant.lab(replicas=2)
-    knob.start(tenant, pause=0.2)
+    knob.start(tenant)
     knob.advance(tenant)
     archive, uid = tenant.archive(), tenant.campaign("knob").metadata.uid
     acknowledged = archive.contributions(uid)
