@@ -122,9 +122,8 @@ class Archive:
         found = self._json("GET", f"/campaigns/{uid}/contributions", after=after, limit=limit)
         return [Contribution.model_validate(one) for one in found]
 
-    def history(self, uid: str) -> Iterator[Contribution]:
-        """Every contribution, oldest first."""
-        after = -1
+    def history(self, uid: str, after: int = -1) -> Iterator[Contribution]:
+        """Every contribution with a number above `after`, oldest first."""
         while page := self.contributions(uid, after):
             yield from page
             after = page[-1].number

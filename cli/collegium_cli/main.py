@@ -4,6 +4,7 @@ import io
 import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -34,6 +35,22 @@ COMMANDS = (
 )
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"collegium {version('collegium')}")
+        raise typer.Exit
+
+
+def _global_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def create_app() -> typer.Typer:
     app = typer.Typer(
         help="Laboratories of AI agents, with hard budgets and results that can be believed.",
@@ -42,6 +59,7 @@ def create_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    app.callback()(_global_options)
     for name in COMMANDS:
         app.command(name)(import_module(f"collegium_cli.commands.{name}").command)
     task = typer.Typer(help="Stores tasks in the archive.", no_args_is_help=True, rich_markup_mode=None)

@@ -9,11 +9,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from collegium.api.agents import Brief, Writing
 from collegium.api.base import CollegiumError, Model
+from collegium.api.record import ORDERS, PROPOSAL
 from collegium.client import Archive
 from collegium_cli.place import Place
 
 MARKER = ".collegium/checkout.json"
+_PUBLISH: dict[Writing, str] = {
+    "hypothesis": "TEXT --kind hypothesis",
+    "proposal": f"TEXT --kind wip --tag {PROPOSAL} --tag DIRECTION",
+    "critique": "TEXT --kind critique [--reject]",
+    "orders": f"NUMBERED_LINES --kind wip --tag {ORDERS}",
+}
 
 
 class Checkout(Model):
@@ -44,6 +52,17 @@ class Participant:
                 f"{len(found) or 'No'} contributions begin with {prefix!r}. See `collegium logs`."
             )
         return found[0]
+
+
+def next_command(brief: Brief) -> str | None:
+    if brief.base is None:
+        return None
+    if brief.action == "Verify":
+        return f"collegium submit --verify {brief.base.commit[:8]}"
+    if brief.write is None:
+        return "collegium checkout NEW_FOLDER"
+    parents = " ".join(f"--parent {commit[:8]}" for commit in brief.parents_of_note)
+    return f"collegium publish {_PUBLISH[brief.write]} {parents}"
 
 
 @contextmanager

@@ -96,7 +96,8 @@ class Place:
             if self.namespace:
                 raise
             raise CollegiumError(
-                f"There is no {DEFAULT_STATE} folder here, so the cluster was tried. {error}"
+                f"There is no {DEFAULT_STATE} folder here, so the cluster was tried. {error} "
+                f"To work on this machine instead, give --state {DEFAULT_STATE}."
             ) from None
 
 

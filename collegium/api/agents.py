@@ -83,3 +83,8 @@ class Brief(Model):
     """Start instead from the code of the best of the nearest papers, if that is better than the base."""
     history: list[Contribution] = Field(default_factory=list)
     """Results and insights that the agent should know of, oldest first."""
+
+    @property
+    def parents_of_note(self) -> list[str]:
+        """A note has its first parent's files. A critique has no parent but its target."""
+        return [self.base.commit, *self.parents] if self.base and self.write != "critique" else self.parents

@@ -16,12 +16,18 @@ _ACTIVITIES: dict[Phase, str] = {
     "Suspended": "Set spec.suspend to false to go on.",
     "Confirming": "Trying the finalists on sealed evidence.",
 }
+_NO_AGENTS = Reason(reason="NoAgents", message="No lab has a replica, so only people can submit.")
 
 
 def conditions(
-    campaign: Campaign, phase: Phase, progress: Progress | None, stalled: Reason | None, now: datetime
+    campaign: Campaign,
+    phase: Phase,
+    progress: Progress | None,
+    stalled: Reason | None,
+    now: datetime,
+    has_agents: bool = True,
 ) -> list[Condition]:
-    headline = _headline(phase, progress)
+    headline = _NO_AGENTS if phase == "Running" and not has_agents else _headline(phase, progress)
     active = phase not in (*FINISHED, "Suspended")
     stalled = stalled if active else None
     truths = {

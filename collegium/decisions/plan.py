@@ -36,7 +36,7 @@ def plan(
             "phase": phase,
             "observed_generation": campaign.metadata.generation,
             "agents": lines[:MAX_AGENT_LINES],
-            "conditions": conditions(campaign, phase, progress, stalled, now),
+            "conditions": conditions(campaign, phase, progress, stalled, now, bool(agents)),
         }
     )
     ended = _no_agent_left(lines) if phase == "Running" else None

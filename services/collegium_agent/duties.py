@@ -24,9 +24,7 @@ def write(desk: Desk, brief: Brief) -> None:
         text = conversation.ask("researcher", brief.write, replies.words, brief=brief)[:MAX_TEXT]
     except Useless as useless:
         raise GiveUp("UselessReplies", f"The model wrote no {brief.write}. It was told: {useless}") from None
-    # A note has its first parent's files. A critique has no parent but its target.
-    parents = brief.parents if brief.write == "critique" else [brief.base.commit, *brief.parents]
-    desk.archive.note(desk.uid, _NOTES[brief.write](text, parents))
+    desk.archive.note(desk.uid, _NOTES[brief.write](text, brief.parents_of_note))
 
 
 def _hypothesis(text: str, parents: list[str]) -> Note:

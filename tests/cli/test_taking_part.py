@@ -12,7 +12,7 @@ import yaml
 from collegium_cli.local.services import visit
 from tests.support import dial, strategies
 from tests.support.provider import ScriptedProvider
-from tests.support.workspace import MODEL, eventually, manifest
+from tests.support.workspace import MODEL, Workspace, eventually, manifest
 
 OWN_AGENT = Path(__file__).parents[2] / "examples/own_agent.py"
 
@@ -88,7 +88,14 @@ def test_people_take_part_from_a_laptop_and_take_the_graph_home(workspace):
         workspace.finish(process)
     assert workspace.json("view", "most-built-on")[0]["contribution"]["author"] == "one_guest"
 
+    with workspace.archive() as (archive, uid):
+        paper = archive.paper_file(archive.papers(uid)[0].id, "paper.md").decode()
+    assert "a guest" in paper
+    assert "AI agent" not in paper
+
     workspace.collegium("clone", "trial", "bundled")
+    into_clone = workspace.collegium(*workspace.run_arguments, "--state", "bundled/.collegium", status=1)
+    assert "belongs to a clone" in into_clone.stderr
     with workspace.started("serve", "--port", 0):
         url = eventually(lambda: re.search(r"http://\S+", (workspace.folder / "stderr.txt").read_text()))[0]
         uid = workspace.state.campaign("trial").metadata.uid
@@ -100,6 +107,29 @@ def test_people_take_part_from_a_laptop_and_take_the_graph_home(workspace):
     assert bundled == plain
     assert "Confirmed: a re-run of" in plain
     assert workspace.json("eval", "task", "--solution", "plain")["score"] == result["score"]
+
+
+def test_a_person_works_in_a_team_by_the_commands_that_briefs_print(workspace):
+    def do_as_told(**words):
+        command = re.search(r"To do it: collegium (.*)", workspace.collegium("brief").stdout)[1]
+        workspace.collegium(*(words.get(word, word) for word in command.split()))
+        return command.split()[:4]
+
+    workspace.describe({"workflow": "Mutate", "replicas": 0}, strategy="Teams", budget={"experiments": 1})
+    with workspace.started() as process:
+        eventually(lambda: workspace.status().phase == "Running")
+        assert "only people can submit" in workspace.collegium("status").stdout
+        follower = Workspace(workspace.folder / "follower")
+        follower.folder.mkdir()
+        with follower.started("logs", "--follow", "--state", workspace.state.path) as following:
+            assert do_as_told(TEXT="The level is too low.")[-1] == "hypothesis"
+            assert do_as_told(TEXT="Raise it.", DIRECTION="level")[-1] == "wip"
+            assert do_as_told(NEW_FOLDER="w")[0] == "checkout"
+            workspace.write({"solution.py": dial.solution(70)}, "w")
+            workspace.collegium("submit", "w", "-m", "Higher")
+            assert workspace.finish(process).finding.verdict == "Confirmed"
+            assert " report " in following.communicate(timeout=120)[0].splitlines()[-1]
+            assert following.returncode == 0
 
 
 def test_a_comparison_gives_each_trial_its_own_library_and_resumes(workspace):
@@ -125,4 +155,5 @@ def test_a_comparison_gives_each_trial_its_own_library_and_resumes(workspace):
     assert json.loads((workspace.folder / "trial-comparison/report.json").read_text()) == first
     assert (workspace.folder / "trial-comparison/measures.png").read_bytes().startswith(b"\x89PNG")
     assert "Mutate has none" in workspace.collegium(*arguments, "--arm", "Teams", status=1).stderr
+    assert "no replica" in workspace.collegium(*arguments, "--arm", "replicas=0", status=1).stderr
     assert "not 'budget'" in workspace.collegium(*arguments, "--arm", "budget=9", status=1).stderr

@@ -1,3 +1,5 @@
+from time import sleep
+
 import pytest
 
 from tests.e2e import knob
@@ -42,6 +44,23 @@ def test_three_busy_campaigns_share_two_gpus_and_give_them_back(tenant, spoilabl
     assert {tenant.campaign(name).status.phase for name in names} == {"Running"}
 
 
+@pytest.mark.usefixtures("two_gpus")
+def test_a_queued_sandbox_waits_to_be_admitted_and_the_wait_is_not_run_time(tenant):
+    """The test plays Kueue, which admits a Job by ending its suspension."""
+    timeout = 6
+    tenant.lab(replicas=0)
+    tenant.config_map("knob", knob.files())
+    task = knob.TASK | {"overrides": {"timeout": f"{timeout}s"}}
+    tenant.start("knob", task=task, sandbox=ONE_GPU | {"queueName": "gpus"})
+    (job,) = eventually(lambda: tenant.list("jobs", "kueue.x-k8s.io/queue-name=gpus"), "the queued Job")
+    sleep(timeout + 1)
+    assert not tenant.list("pods")
+
+    tenant.patch("job", job["metadata"]["name"], suspend=False)
+    status = tenant.wait("knob", lambda status: status.baseline)
+    assert 0 < status.spent.gpu_hours * 3600 < timeout
+
+
 def test_a_sandbox_that_cannot_be_placed_says_why_until_it_is_mended(tenant):
     tenant.lab()
     knob.start(tenant, sandbox={"nodeSelector": {"not a label": "a"}})
@@ -64,6 +83,16 @@ def test_an_image_that_is_missing_or_has_no_python_says_so(tenant):
     knob.start(tenant, "bare", sandbox={"image": BARE_IMAGE})
     assert "localhost:1/absent:1 cannot be pulled" in tenant.stalled("missing", "ImageUnavailable")
     assert "needs Python 3.9" in tenant.stalled("bare", "ContainerMisconfigured")
+
+
+def test_an_agents_missing_image_says_so_until_its_lab_is_mended(tenant):
+    tenant.lab(agent={"image": "localhost:1/absent:1", "command": ["search"]})
+    knob.start(tenant)
+    tenant.stalled("knob", "ImageUnavailable")
+    assert "Push it, name a pull secret" in described(tenant)
+
+    tenant.lab()
+    tenant.wait("knob", lambda status: status.spent.experiments and not status.holds("Stalled"))
 
 
 def test_an_exhausted_quota_says_so_and_agents_give_way_to_their_sandbox(tenant, spoilable):

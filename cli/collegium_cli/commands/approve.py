@@ -24,12 +24,12 @@ def command(
 
     decision = Decision.parse({"approved": reject is None, "notes": reject or ""}, "--reject")
     with Place.of(state, namespace).visit(name, at_work=True) as (archive, progress):
-        waiting = [
-            approval for approval in archive.approvals(progress.uid) if agent in (None, approval.agent)
-        ]
+        every = archive.approvals(progress.uid)
+        waiting = [approval for approval in every if agent in (None, approval.agent)]
         if not show_only:
             if not waiting:
-                raise CollegiumError(f"No stage of {agent or progress.name} waits for approval.")
+                others = f" These do: {', '.join(approval.agent for approval in every)}." * bool(every)
+                raise CollegiumError(f"No stage of {agent or progress.name} waits for approval.{others}")
             if len(waiting) > 1:
                 raise CollegiumError(
                     f"Choose with --agent: {', '.join(approval.agent for approval in waiting)}."

@@ -10,7 +10,7 @@ def command(
 ) -> None:
     """Shows what the strategy asks of you next: Experiment, Write, Verify, Wait or Stop."""
     from collegium_cli.output import figure, show, show_json
-    from collegium_cli.participant import participant
+    from collegium_cli.participant import next_command, participant
 
     with participant(campaign, name, state, namespace) as me:
         brief = me.archive.brief(me.uid, wait=5)
@@ -27,6 +27,7 @@ def command(
         "Also answers": " ".join(parent[:8] for parent in brief.parents),
         "Direction": brief.direction,
         "Dead ends": ", ".join(brief.dead_ends),
+        "To do it": next_command(brief),
     }
     for label, fact in facts.items():
         if fact:

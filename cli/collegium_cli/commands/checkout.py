@@ -31,7 +31,7 @@ def command(
             brief = me.archive.brief(me.uid, wait=5)
             if brief.base is None:
                 raise CollegiumError(f"Your brief is to {brief.action.lower()}. {brief.reason} Try --commit.")
-            tell(" ".join(filter(None, [brief.reason, brief.direction, "For another base, give --commit."])))
+            tell("\n".join(filter(None, [brief.reason, brief.direction, "For another base, give --commit."])))
             checkout = Checkout(parents=[brief.base.commit, *brief.parents], tags=brief.tags)
         files = me.archive.files(me.uid, checkout.parents[0])
     exporting.write(folder, files)

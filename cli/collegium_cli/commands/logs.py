@@ -14,28 +14,18 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Lists a campaign's contributions, oldest first."""
-    import time
-
+    from collegium_cli.following import contributions
     from collegium_cli.output import figure, show, show_json
     from collegium_cli.place import Place
 
-    listed, after = [], -1
-    with Place.of(state, namespace).visit(name) as (archive, progress):
-        while True:
-            latest = archive.progress(progress.uid)
-            page = archive.contributions(progress.uid, after)
-            for one in (one for one in page if agent in (None, one.author)):
-                listed.append(one.to_json())
-                measured = figure(one.score) if one.score is not None else one.outcome or ""
-                said = " ".join(f"{one.description} {one.detail}".split())[:160]
-                if not as_json:
-                    when = f"{one.created.astimezone():%H:%M:%S}"
-                    show(f"{when} {one.commit[:8]} {one.author:12} {one.kind:8} {measured:9} {said}")
-            if page:
-                after = page[-1].number
-            elif follow and latest and latest.phase not in ("Completed", "Failed", "Suspended"):
-                time.sleep(1)
-            else:
-                break
+    found = (
+        one for one in contributions(Place.of(state, namespace), name, follow) if agent in (None, one.author)
+    )
     if as_json:
-        show_json(listed)
+        show_json([one.to_json() for one in found])
+        return
+    for one in found:
+        measured = figure(one.score) if one.score is not None else one.outcome or ""
+        said = " ".join(f"{one.description} {one.detail}".split())[:160]
+        when = f"{one.created.astimezone():%H:%M:%S}"
+        show(f"{when} {one.commit[:8]} {one.author:12} {one.kind:8} {measured:9} {said}")

@@ -30,8 +30,8 @@ def command(
     for hit in hits:
         paper = hit.paper
         score = f"{paper.metric} {figure(paper.score)} in development, " * (paper.score is not None)
-        show(f"{paper.id}. {paper.title}")
+        show(f"{paper.title} (paper {paper.id})")
         show(f"   {paper.author}; {score}{paper.verification}; similarity {hit.similarity:.2f}")
         show(fill(paper.abstract, 100, initial_indent="   ", subsequent_indent="   ", max_lines=4) + "\n")
     if not hits:
-        show("There are no papers here yet.")
+        show(f"The library {library} has no papers." if library else "There are no papers here yet.")

@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """Shows where campaigns stand."""
     from collegium_cli import summary
-    from collegium_cli.output import columns, figure, show, show_json
+    from collegium_cli.output import columns, figure, show, show_json, tell
     from collegium_cli.place import Place
 
     place = Place.of(state, namespace)
@@ -35,3 +35,9 @@ def command(
                 (campaign.metadata.name, status.phase, figure(best), verdict, summary.spend(status.spent))
             )
         show(columns(rows))
+    if (
+        place.folder
+        and not place.folder.access.exists()
+        and any(c.status.holds("Reconciling") for c in campaigns)
+    ):
+        tell("Note: nothing is running on this state folder. `collegium run` resumes.")

@@ -7,7 +7,9 @@ from collegium_cli import options
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(help="A checkout that you have edited.")] = Path(),
+    folder: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="A checkout that you have edited.")
+    ] = Path(),
     message: Annotated[str, typer.Option("--message", "-m", help="What you changed.")] = "",
     parent: Annotated[list[str] | None, typer.Option(help="Another contribution that it builds on.")] = None,
     predict: Annotated[float | None, typer.Option(help="The score that you expect.")] = None,
@@ -34,10 +36,12 @@ def command(
         else:
             checkout = Checkout.of(folder) or Checkout(parents=[], tags=[])
             parents = checkout.parents + [me.commit(prefix) for prefix in parent or []]
-            if not parents or not message.strip():
+            if not parents:
                 raise CollegiumError(
-                    "A submission needs -m, and a folder from `collegium checkout` or --parent."
+                    f"{folder} is not from `collegium checkout`. Say what it builds on with --parent."
                 )
+            if not message.strip():
+                raise CollegiumError("Say what you changed with -m.")
             assignment = me.archive.assignment(me.uid)
             present = tasks.read_folder(folder)
             files = {

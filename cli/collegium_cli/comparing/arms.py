@@ -83,6 +83,8 @@ def _trial(manifests: Manifests, name: str, arm: str, number: int) -> Trial:
         "seed": (campaign.spec.seed + number) % 2**31,
     }
     made = Campaign.parse(_manifest(campaign, f"{prefix}-{number}", spec), f"--arm {arm}")
+    if not any(lab.spec.replicas for lab in labs.values()):
+        raise CollegiumError(f"--arm {arm}: its labs have no replica, so its trials would do nothing.")
     if STRATEGIES[made.spec.strategy].needs_words and not any(lab.spec.has_words for lab in labs.values()):
         raise CollegiumError(f"--arm {arm}: {made.spec.strategy} works through words, and Mutate has none.")
     return Trial(arm, made, labs)

@@ -19,6 +19,7 @@ from collegium_cli.local.process import Process, bare_environment, module
 from collegium_cli.local.services import Services
 
 PAUSE_SECONDS = 0.1
+STOPPED = "`collegium run` was stopped. The same command resumes."
 
 
 class Driver:
@@ -76,7 +77,8 @@ class Driver:
         if not campaign.status.holds("Stalled"):
             paused = campaign.model_copy(update={"spec": campaign.spec.model_copy(update={"suspend": True})})
             status = plan(paused, self._labs, progress, [], datetime.now(UTC)).status
-            self._keep(campaign.model_copy(update={"status": status}))
+            told = [one.model_copy(update={"message": one.message and STOPPED}) for one in status.conditions]
+            self._keep(campaign.model_copy(update={"status": status.model_copy(update={"conditions": told})}))
 
     def _keep(self, campaign: Campaign) -> None:
         if campaign != self.campaign:

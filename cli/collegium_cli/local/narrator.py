@@ -42,6 +42,8 @@ class Narrator:
                 (name, "forecast"),
                 f"Experiments that the budget buys, at most: {status.forecast.experiments:,}.{gain}",
             )
+        if not status.agents and status.phase == "Running" and (waiting := status.holds("Reconciling")):
+            self._once((name, waiting.reason), waiting.message)
         for agent in status.agents:
             if agent.message:
                 self._once((name, agent.name, agent.message), f"{agent.name}: {agent.state}. {agent.message}")

@@ -97,11 +97,7 @@ def start(
 def visit(folder: StateFolder, role: Role = "owner") -> Iterator[Archive]:
     """The archive that is running on the folder, or else one of its own."""
     with ExitStack() as stack:
-        try:
-            services = stack.enter_context(start(folder, visiting=True))
-            url, key = services.archive_url, services.key
-        except InUse:
-            url, key = _running(folder)
+        url, key = _start_or_join(folder, stack)
         yield stack.enter_context(closing(Archive(url, sign(Claims(role=role), key))))
 
 
@@ -121,8 +117,12 @@ def _take_over(folder: StateFolder) -> IO[str]:
         time.sleep(0.2)
 
 
-def _running(folder: StateFolder) -> tuple[str, str]:
+def _start_or_join(folder: StateFolder, stack: ExitStack) -> tuple[str, str]:
+    """An archive's URL and key. One that is starting or stopping holds the folder, and has neither."""
     for _ in range(100):
+        with suppress(InUse):
+            services = stack.enter_context(start(folder, visiting=True))
+            return services.archive_url, services.key
         with suppress(FileNotFoundError, ValueError):
             access = json.loads(folder.access.read_text())
             return access["url"], access["key"]

@@ -21,6 +21,10 @@ class StateFolder:
             raise CollegiumError(f"{self.given} is not a state folder. `collegium run` makes one.")
 
     def create(self) -> None:
+        if any((self.path / name).exists() for name in ("contribution.json", "checkout.json")):
+            raise CollegiumError(
+                f"{self.given} belongs to a clone or a checkout. Choose a folder with --state."
+            )
         try:
             new = not self.path.exists()
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -104,7 +104,9 @@ class Manuscript:
         ]
         return Document(
             title=title if self._is_gain() else f"Negative result: {title}",
-            byline=posting.byline(archive, campaign, f"{self._agent.name}, an AI agent"),
+            byline=posting.byline(
+                archive, campaign, f"{self._agent.name}, {'a guest' if self._is_guests() else 'an AI agent'}"
+            ),
             abstract=abstract,
             sections=[section for section in sections if section.paragraphs],
             references=self._citations.references,
@@ -143,6 +145,9 @@ class Manuscript:
         merit = self._archive.record.merit(self._campaign, run)
         return -math.inf if merit is None else merit
 
+    def _is_guests(self) -> bool:
+        return self._campaign.agent(self._agent.name) is None
+
     def _is_gain(self) -> bool:
         return self._merit(self.result) > max(self._merit(self._start), self._merit(self._baseline))
 
@@ -176,8 +181,9 @@ class Manuscript:
         cost = f"Experiments: {len(own)}. Model calls: ${format_quantity(usd)}."
         if any(self._archive.providers.tariff(model) is None for model in self._agent.spec.models):
             cost += " That leaves out calls with no known price."
+        whose = "its author's" if self._is_guests() else "a model's"
         said = [
-            f"{cost} The prose is a model's. The tables, the plot, the diff and the first sentence of the "
+            f"{cost} The prose is {whose}. The tables, the plot, the diff and the first sentence of the "
             "abstract were written by the platform from its record."
         ]
         if count := len(self._removed):

@@ -25,7 +25,8 @@ async def brief(author: AsAgent, wait: Wait = 0) -> Brief:
     found = await archive.signals.until(uid, lambda: briefs.brief(archive, uid, author.agent), wait)
     if found and found.action == "Stop":
         lifecycle.advance(archive, uid)
-    return found or Brief(action="Wait")
+    phase = archive.campaigns.get(uid).phase
+    return found or Brief(action="Wait", reason="" if phase == "Running" else f"The campaign is {phase}.")
 
 
 @router.post("/submissions")
