@@ -124,7 +124,9 @@ class Tenant:
         def probe() -> CampaignStatus | None:
             campaign = self.campaign(name)
             status = campaign.status
-            if status.observed_generation == campaign.metadata.generation and holds(status):
+            if status.observed_generation != campaign.metadata.generation:
+                return None
+            if holds(status):
                 return status
             assert status.phase not in FINISHED, f"{name} ended first: {status.to_json()}"
             return None
