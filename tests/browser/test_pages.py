@@ -13,7 +13,8 @@ from playwright.sync_api import expect
 from collegium.api.record import Note, Submission
 from collegium.api.runs import Report
 from collegium.tokens import Claims
-from collegium_archive.queue import results
+from collegium_archive.agents.situation import guest
+from collegium_archive.queue import results, submissions
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
 from tests.support import dial, pdfs
@@ -75,7 +76,7 @@ def test_a_person_approves_a_stage_and_walks_from_the_list_to_the_winning_diff_a
 
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory):
-    """An archive with a large, a failed and a new campaign in one namespace, and a secret one in another."""
+    """An archive with campaigns of several kinds in one namespace, and a secret one in another."""
     stage, rng = Stage(tmp_path_factory.mktemp("filled") / "state"), Random(1)
     secret = stage.campaign(namespace="other", name="secret")
     secret.conclude()
@@ -106,6 +107,11 @@ def filled(tmp_path_factory):
                 Report(epoch=0, **report if number % 20 else {"outcome": "crashed", "detail": "NameError"}),
             )
         scored += [one for one in large.record.recent(1) if one.score is not None]
+    joined = stage.campaign(name="joined")
+    edit = Submission(
+        parents=[joined.progress.baseline.commit], description="By hand", files={"solution.py": "N = 1"}
+    )
+    submissions.submit(archive, archive.campaigns.get(joined.uid), guest("visitor_guest"), edit, "guest")
     Trial(stage, name="broken").referee(outcome="crashed", detail="No module named 'jax'")
     Trial(stage, name="new")
     archive.close()
@@ -148,6 +154,24 @@ def test_large_failed_and_new_campaigns_all_read_well(logged_in, page, look, sch
     page.set_viewport_size({"width": 390, "height": 800})
     page.get_by_role("link", name="Overview").click()
     look(f"phone-{scheme}")
+
+
+def test_a_guest_is_listed_beside_the_agents(logged_in, page, look):
+    page.get_by_role("link", name="joined").click()
+    expect(page.get_by_role("row", name="visitor_guest")).to_contain_text("Running: By hand")
+    look("guest")
+
+
+def test_a_wrong_token_and_a_wrong_address_are_refused_in_words(logged_in, page, look):
+    assert page.goto(f"{logged_in}/campaigns/none").status == 404
+    expect(page.get_by_role("link", name="Back to the campaigns")).to_be_visible()
+    look("error")
+    page.context.clear_cookies()
+    page.goto(logged_in)
+    page.get_by_label("Token").fill("guess")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not an owner")
+    look("login")
 
 
 def test_the_keyboard_alone_reaches_the_best_change(logged_in, page):

@@ -63,6 +63,7 @@ async def campaign(caller: AsAnyone, owner: AsOwner, by: charts.Axis = "experime
         every=every,
         budgets=budgets(campaign, float(now.spent.usd)),
         approvals=archive.approvals.open(campaign.uid) if campaign.searching else [],
+        others=[name for name in now.agents if campaign.agent(name) is None],
         trying={
             run.agent: archive.runs.description(run) or "Verifying a result"
             for run in archive.runs.open(campaign.uid)
