@@ -72,6 +72,11 @@ class Place:
 
     def campaign(self, name: str | None) -> Campaign:
         known = {campaign.metadata.name: campaign for campaign in self.campaigns()}
+        if name and name not in known and not self.folder:
+            raise CollegiumError(
+                f"The namespace has no Campaign {name}. It has: {', '.join(known) or 'none'}. "
+                "The record of a deleted one stays open to `collegium ui`, `logs` and `export`."
+            )
         return known[_choose(name, list(known))]
 
     @contextmanager

@@ -15,6 +15,7 @@ _MEMORY_FIELDS = {
     "agent": "the lab's spec.agent.resources",
     "cell": "spec.sandbox.resources, in a new campaign",
 }
+_SCHEDULER_ASIDES = " no new claims to deallocate| preemption:"
 _MAX_QUOTED = 600
 
 
@@ -28,11 +29,12 @@ def why_waiting(pod: Object, now: datetime) -> Reason | None:
         if condition["type"] == "PodScheduled" and condition.get("reason") == "Unschedulable":
             if now - datetime.fromisoformat(pod["metadata"]["creationTimestamp"]) < SCHEDULING_GRACE:
                 return None
-            said = _quote(condition.get("message", "").partition(" preemption:")[0])
+            said = _quote(re.split(_SCHEDULER_ASIDES, condition.get("message", ""))[0])
             return Reason(
                 reason="Unschedulable",
                 message=f"No node can take the pod: {said}. It starts when one has room; if none ever will, "
-                "add a node, or change the resources, nodeSelector or tolerations.",
+                "add a node, edit nodeSelector or tolerations, or ask for less (for a sandbox, in a new "
+                "campaign).",
             )
     for container in containers(pod):
         waiting = container.get("state", {}).get("waiting", {})

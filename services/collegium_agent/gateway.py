@@ -14,6 +14,8 @@ from collegium_agent.replies import Reply
 
 OUTAGE_SECONDS = 1800
 """How long an outage is sat out. A provider that has never answered is given no such time."""
+_BEING_MENDED = ("UnknownProvider", "ProviderNotAllowed", "UnknownPrice")
+"""The providers changed under the agent: its campaign is about to stall, or the gateway to be replaced."""
 log = logging.getLogger(__name__)
 
 
@@ -77,6 +79,8 @@ class Gateway:
             raise Interrupted(message)
         if error.status_code == 400:
             raise Rejected(code, message)
+        if code in _BEING_MENDED:
+            return GiveUp(code, message)
         if error.status_code < 500 or (code == "ProviderUnavailable" and not self._proven):
             raise GiveUp(code, message)
         return GiveUp(code, message)

@@ -53,11 +53,15 @@ class Calls:
     async def make(
         self, call: Call, chat: Chat, emit: Emit, is_abandoned: Callable[[], Awaitable[bool]]
     ) -> dict[str, Any]:
-        upstream = self._upstreams.get(chat.model.partition("/")[0])
+        provider = chat.model.partition("/")[0]
+        upstream = self._upstreams.get(provider)
         if upstream is None:
-            raise Failure(
-                404, "UnknownProvider", f"{chat.model} names no provider. Write it as provider/name."
+            message = (
+                f"The gateway has no provider {provider!r} (known: {', '.join(self._upstreams) or 'none'}). "
+                "Write the model as provider/name. If the provider is new, see that the gateway's "
+                "Deployment has rolled out."
             )
+            raise Failure(404, "UnknownProvider", message)
         emitted = False
 
         def relay(data: str) -> None:

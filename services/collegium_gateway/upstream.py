@@ -121,7 +121,11 @@ class Upstream:
         if status in (401, 403):
             # Its words are left out: providers quote a part of the key.
             where = self._provider.key_env or "its settings, which name no key"
-            return self._final("ProviderRefusedKey", f"refused the key ({status}). Check the key in {where}.")
+            return self._final(
+                "ProviderRefusedKey",
+                f"refused the key ({status}). Check the key in {where}. On a cluster, correct the Secret "
+                f"that providers.{self.name}.keySecret names, and restart the gateway.",
+            )
         if status == 402 or code == "insufficient_quota":
             return self._final("ProviderOutOfCredit", f"says that the account has no credit: {said}")
         if status == 404 or code == "model_not_found":

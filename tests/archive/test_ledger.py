@@ -30,6 +30,14 @@ def test_the_last_call_is_shortened_to_fit_and_then_the_search_ends(stage):
     assert trial.progress.ended.reason == "UsdReached"
 
 
+def test_a_budget_that_buys_no_call_says_what_one_needs(stage):
+    trial = stage.campaign(budget={"usd": "0.0001"})
+    with pytest.raises(Refused):
+        trial.reserve(input_tokens=1000)
+    trial.brief()
+    assert trial.progress.ended.message.endswith("needed room for $0.001512.")
+
+
 def test_an_edit_that_was_paid_for_is_still_run_when_the_money_is_gone(stage):
     trial = stage.campaign(budget={"usd": "0.001"})
     trial.agent(0).assignment(trial.uid)

@@ -1,4 +1,7 @@
+import pytest
+
 from tests.e2e import knob
+from tests.e2e.commands import CommandFailed
 
 
 def test_a_campaign_waits_for_its_lab_its_task_and_its_claim_and_says_for_which(tenant):
@@ -21,6 +24,16 @@ def test_a_campaign_waits_for_its_lab_its_task_and_its_claim_and_says_for_which(
     assert (status.phase, status.spent.experiments) == ("Completed", 12)
     assert status.best.score > status.baseline.score
     assert not status.holds("Stalled")
+
+
+def test_the_cli_lists_why_campaigns_wait_and_says_where_a_deleted_one_is(tenant):
+    for name in ("one", "two"):
+        tenant.start(name, task=knob.TASK)
+        tenant.stalled(name, "LabNotFound")
+    assert tenant.collegium("status").count("Pending (LabNotFound)") == 2
+    tenant.kubectl("delete", "campaign", "two")
+    with pytest.raises(CommandFailed, match=r"It has: one\. The record of a deleted one stays"):
+        tenant.collegium("status", "two")
 
 
 def test_a_failing_baseline_fails_the_campaign_before_any_agent_starts(tenant):

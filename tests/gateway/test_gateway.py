@@ -132,6 +132,11 @@ def test_what_no_retry_can_mend_is_reported_at_once(call, fault, code):
     assert KEY not in error.value.message
 
 
+def test_a_provider_that_the_gateway_lacks_is_named_beside_those_it_has(call):
+    with pytest.raises(openai.NotFoundError, match=r"no provider .*newer.* \(known: scripted\)"):
+        call("Unheard.", model="newer/small")
+
+
 def test_a_wrong_key_is_named_and_not_quoted(call):
     call.provider.key = "another"
     with pytest.raises(openai.APIStatusError, match="Check the key in SCRIPTED_KEY") as error:

@@ -90,8 +90,11 @@ def test_an_agent_fails_by_crashing_in_a_row_and_not_by_crashing_now_and_then():
     assert summary(seen(AGENT, quick, late, quick, quick, condition="Failed")) == ("Succeeded", None)
 
 
-def test_a_pod_is_unschedulable_only_after_a_grace():
-    said = "0/1 nodes are available: 1 Insufficient nvidia.com/gpu. preemption: 0/1 nodes are available"
+@pytest.mark.parametrize("aside", ["", " no new claims to deallocate,"])
+def test_a_pod_is_unschedulable_only_after_a_grace(aside):
+    said = (
+        f"0/1 nodes are available: 1 Insufficient nvidia.com/gpu.{aside} preemption: 0/1 nodes are available"
+    )
     condition = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": said}
     assert summary(seen(SANDBOX, pod("Pending", 2, [condition]))) == ("Waiting", None)
     assert (

@@ -21,6 +21,8 @@ def command(
     if as_json:
         documents = [campaign.to_json() for campaign in campaigns]
         show_json(documents[0] if name else {"apiVersion": "v1", "kind": "List", "items": documents})
+    elif not campaigns:
+        tell(f"There are no campaigns {f'in namespace {namespace}' if namespace else 'here yet'}.")
     elif len(campaigns) == 1:
         show(f"{summary.summary(campaigns[0])}\n\n{summary.agents(campaigns[0].status)}")
     else:
@@ -31,9 +33,9 @@ def command(
                 status.best.score if status.best else None,
                 status.finding.verdict if status.finding else "-",
             )
-            rows.append(
-                (campaign.metadata.name, status.phase, figure(best), verdict, summary.spend(status.spent))
-            )
+            stalled = status.holds("Stalled")
+            phase = f"{status.phase} ({stalled.reason})" if stalled else status.phase
+            rows.append((campaign.metadata.name, phase, figure(best), verdict, summary.spend(status.spent)))
         show(columns(rows))
     if (
         place.folder

@@ -54,7 +54,9 @@ def reserve(archive: Archive, key: str, call: Call) -> Grant | None:
         # A shorter reply serves an agent. For a candidate it would silently change the score.
         shorter = None if run else budget.affordable(cost, tokens, limit.left)
         if shorter is None:
-            raise _exhausted(archive, campaign, run, limit.reached)
+            least = budget.dollars(cost(tokens if run else min(tokens, budget.LEAST_REPLY)))
+            message = f"{limit.reached.message} The next call needed room for {least}."
+            raise _exhausted(archive, campaign, run, Reason(reason=limit.reached.reason, message=message))
         tokens = shorter
 
     archive.calls.reserve(
