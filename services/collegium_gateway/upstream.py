@@ -145,7 +145,10 @@ class Upstream:
 
     def _fault(self, usage: Usage | None, what: str, retry_after: float = 0) -> Attempt:
         return Attempt(
-            usage, None, Failure(502, "ProviderUnavailable", f"Provider {self.name} {what}."), retry_after
+            usage,
+            None,
+            Failure(502, "ProviderUnavailable", f"Provider {self.name} {what.rstrip('.')}."),
+            retry_after,
         )
 
     def _final(self, code: str, what: str) -> Attempt:

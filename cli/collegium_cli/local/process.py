@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -42,6 +43,7 @@ class Process:
         self._fds = fds
         self.log = log
         self._crashes: list[float] = []
+        self._polling = threading.Lock()
         self._child = self._start()
 
     @property
@@ -53,15 +55,16 @@ class Process:
 
     def poll(self) -> int | None:
         """None while it runs or may run again. Otherwise its last exit status."""
-        status = self._child.poll()
-        if not status or len(self._crashes) >= CRASHES:
-            return status
-        now = time.monotonic()
-        self._crashes = [crash for crash in self._crashes if now - crash < CRASH_SECONDS] + [now]
-        if len(self._crashes) >= CRASHES:
-            return status
-        self._child = self._start()
-        return None
+        with self._polling:
+            status = self._child.poll()
+            if not status or len(self._crashes) >= CRASHES:
+                return status
+            now = time.monotonic()
+            self._crashes = [crash for crash in self._crashes if now - crash < CRASH_SECONDS] + [now]
+            if len(self._crashes) >= CRASHES:
+                return status
+            self._child = self._start()
+            return None
 
     def last_words(self) -> str:
         lines = self.log.read_text(errors="replace").strip().splitlines() or ["It printed nothing."]

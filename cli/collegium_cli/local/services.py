@@ -3,8 +3,10 @@
 import json
 import os
 import secrets
+import socket
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO
@@ -24,6 +26,7 @@ from collegium_cli.local.state import StateFolder
 TAKE_OVER_SECONDS = 60
 START_SECONDS = 600
 """An archive that rebuilds its index may take long."""
+WATCH_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Services:
         return sign(claims, self.key)
 
     def watch(self) -> None:
-        """Starts again one that has crashed."""
+        """Raises if one has stopped for good."""
         for name, process in self.processes.items():
             if process.poll() is not None:
                 raise CollegiumError(f"The {name} stopped: {process.last_words()} Its log is {process.log}.")
@@ -79,9 +82,10 @@ def start(
             processes[name] = Process(
                 module(f"collegium_{name}", *arguments), environment, folder.log(name), [bound.fileno()]
             )
-            stack.callback(Process.stop, [processes[name]], 10 if name == "archive" else 2)
+            stack.callback(_stop, name, processes[name])
         for name, process in processes.items():
             _await(name, process, urls[name])
+        stack.enter_context(_restarting(processes, sockets))
 
         stack.callback(folder.access.unlink, missing_ok=True)
         folder.access.touch(0o600)
@@ -99,6 +103,33 @@ def visit(folder: StateFolder, role: Role = "owner") -> Iterator[Archive]:
     with ExitStack() as stack:
         url, key = _start_or_join(folder, stack)
         yield stack.enter_context(closing(Archive(url, sign(Claims(role=role), key))))
+
+
+@contextmanager
+def _restarting(processes: Mapping[str, Process], sockets: Mapping[str, socket.socket]) -> Iterator[None]:
+    """On a thread of its own, since the caller may be waiting in the backlog of a dead service's socket."""
+    done = threading.Event()
+
+    def keep() -> None:
+        while not done.wait(WATCH_SECONDS):
+            for name, process in processes.items():
+                if process.poll() is not None:
+                    sockets[name].close()
+        # Linux kills a child when the thread that started it ends, so they are stopped in order first.
+        for name in reversed(list(processes)):
+            _stop(name, processes[name])
+
+    keeper = threading.Thread(target=keep, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        done.set()
+        keeper.join()
+
+
+def _stop(name: str, process: Process) -> None:
+    Process.stop([process], 10 if name == "archive" else 2)
 
 
 def _take_over(folder: StateFolder) -> IO[str]:

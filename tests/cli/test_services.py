@@ -1,0 +1,34 @@
+"""The archive dies while its runner waits for an answer."""
+
+import threading
+
+import psutil
+import pytest
+
+from collegium.api.base import CollegiumError
+from collegium_cli.local import process
+from collegium_cli.local.services import start
+from collegium_cli.local.state import StateFolder
+
+pytestmark = pytest.mark.timeout(120)
+
+
+def ask_a_dying_archive(services):
+    """It is stopped first, so that the connection is never accepted and its death resets nothing."""
+    archive = psutil.Process(services.processes["archive"].pid)
+    archive.suspend()
+    threading.Timer(0.5, archive.kill).start()
+    return services.archive.campaigns()
+
+
+def test_an_archive_is_started_again_while_its_runner_waits_for_it_and_is_stopped_in_the_end(tmp_path):
+    with start(StateFolder(tmp_path)) as services:
+        assert ask_a_dying_archive(services) == []
+        second = services.processes["archive"].pid
+    assert not psutil.pid_exists(second)
+
+
+def test_a_runner_stops_waiting_for_an_archive_that_will_not_come_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "CRASHES", 1)
+    with start(StateFolder(tmp_path)) as services, pytest.raises(CollegiumError, match="The archive stopped"):
+        ask_a_dying_archive(services)
