@@ -82,4 +82,4 @@ def measure() -> Iterator[Row]:
         with laboratory(trivial.RUN_SECONDS, agents=3) as tenant:
             complete(tenant, RUNS, confirmation={"finalists": 1})
             record = tenant.archive().contributions(tenant.campaign("trivial").metadata.uid)
-        yield trivial.busy_share("on the cluster", record)
+        yield from trivial.busy_share("on the cluster", record)

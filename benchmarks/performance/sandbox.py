@@ -29,7 +29,7 @@ def measure() -> Iterator[Row]:
             {"model": MODEL, "replicas": 3}, task, budget=budget, confirmation={"finalists": 1}
         )
         workspace.run()
-        yield trivial.busy_share("locally", workspace.contributions())
+        yield from trivial.busy_share("locally", workspace.contributions())
 
     cold = [sys.executable, "-c", f"{CANDIDATE}\nsolve()"]
     with Sandbox(task_files(preload=["numpy", "sklearn.linear_model"])) as sandbox:

@@ -1,9 +1,10 @@
 """A task and a model that take no time, so that what is left is the platform's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from random import Random
 
-from benchmarks.performance.rows import Row
+from benchmarks.performance.rows import Row, duration
 from collegium.api.record import Contribution
 from collegium.decisions.verification import NOISE_RUNS
 
@@ -17,6 +18,7 @@ def evaluate(candidate, item):
 """
 FEW, MANY = 200, 2000
 RUN_SECONDS = 2
+LONG_PAUSE = 0.5
 
 
 def files(pause: float = 0) -> dict[str, str]:
@@ -39,10 +41,18 @@ def slope(seconds_for: Callable[[int], float]) -> float:
     return (seconds_for(MANY) - few) / (MANY - FEW)
 
 
-def busy_share(where: str, record: Sequence[Contribution]) -> Row:
+def busy_share(where: str, record: Sequence[Contribution]) -> Iterator[Row]:
     """From the first experiment's end to the last one's. A verification brings runs of the baseline."""
     ends = [one.created for one in record if one.kind in ("result", "verification")]
     unrecorded = NOISE_RUNS if any(one.kind == "verification" for one in record) else 0
-    share = RUN_SECONDS * (len(ends) - 1 + unrecorded) / (ends[-1] - ends[0]).total_seconds()
+    busy, whole = RUN_SECONDS * (len(ends) - 1 + unrecorded), (ends[-1] - ends[0]).total_seconds()
     work = f"A sandbox's busy share {where}, with two-second runs"
-    return Row(work, f"{share:.1%}", "always busy", "", "97% or more", share >= 0.97)
+    yield Row(work, f"{busy / whole:.1%}", "always busy", "", "97% or more", busy / whole >= 0.97)
+
+    pauses = [(end - before).total_seconds() - RUN_SECONDS for before, end in pairwise(ends)]
+    short = [pause for pause in pauses if pause < LONG_PAUSE]
+    idle = (
+        f"{duration(sum(short))} in {len(short)} short pauses; "
+        f"{duration(whole - busy - sum(short))} in {len(pauses) - len(short)} long ones"
+    )
+    yield Row(f"Its idle time, in {whole:.0f} s", idle, "", "", "", True)
