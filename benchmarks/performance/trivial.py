@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from random import Random
 
-from benchmarks.performance.rows import Row, duration
+from benchmarks.performance.rows import Row
 from collegium.api.record import Contribution
 from collegium.decisions.verification import NOISE_RUNS
 
@@ -51,8 +51,6 @@ def busy_share(where: str, record: Sequence[Contribution]) -> Iterator[Row]:
 
     pauses = [(end - before).total_seconds() - RUN_SECONDS for before, end in pairwise(ends)]
     short = [pause for pause in pauses if pause < LONG_PAUSE]
-    idle = (
-        f"{duration(sum(short))} in {len(short)} short pauses; "
-        f"{duration(whole - busy - sum(short))} in {len(pauses) - len(short)} long ones"
-    )
+    long = max(0, whole - busy - sum(short))
+    idle = f"{sum(short):.1f} s in {len(short)} short pauses, and {long:.1f} s in long ones"
     yield Row(f"Its idle time, in {whole:.0f} s", idle, "", "", "", True)
