@@ -71,7 +71,7 @@ def test_a_sandbox_that_cannot_be_placed_says_why_until_it_is_mended(tenant):
 
     tenant.patch("campaign", "knob", sandbox={"nodeSelector": {"pool": "absent"}, "runtimeClassName": None})
     assert "didn't match Pod's node affinity/selector" in tenant.stalled("knob", "Unschedulable")
-    assert "change the resources, nodeSelector or tolerations" in described(tenant)
+    assert "add a node, edit nodeSelector or tolerations" in described(tenant)
 
     tenant.patch("campaign", "knob", sandbox={"nodeSelector": None})
     tenant.wait("knob", lambda status: status.baseline and not status.holds("Stalled"))
