@@ -25,5 +25,8 @@ kind-down:
 soak: install
 	COLLEGIUM_E2E_IMAGE=$(IMAGE) $(BIN)/python -m benchmarks.soak
 
+E2E = COLLEGIUM_E2E_IMAGE=$(IMAGE) $(BIN)/pytest tests/e2e --timeout 900 --durations 10
+
 test-e2e: install
-	COLLEGIUM_E2E_IMAGE=$(IMAGE) $(BIN)/pytest tests/e2e --timeout 900 --durations 10
+	$(E2E) -m "not alone" --numprocesses 3 --dist loadgroup
+	$(E2E) -m alone

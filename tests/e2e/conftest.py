@@ -1,20 +1,33 @@
 """These tests install the chart into the kubeconfig's current cluster. Use one that is yours to spoil."""
 
+import fcntl
 from collections.abc import Iterator
 from contextlib import suppress
 
 import pytest
 
 from tests.e2e.commands import CommandFailed
-from tests.e2e.installation import Installation
+from tests.e2e.installation import CHART, Installation
 from tests.e2e.knob import GPU
 from tests.e2e.tenant import Tenant, new_tenant
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "spoilable" in item.fixturenames:
+            item.add_marker(pytest.mark.alone)
+        if "module_tenant" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 @pytest.fixture(scope="session")
 def installation() -> Installation:
     installation = Installation()
-    installation.install()
+    # Helm takes one upgrade of a release at a time, and every worker comes here.
+    with (CHART / "Chart.yaml").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        installation.install()
     return installation
 
 

@@ -11,15 +11,19 @@ from typing import Any
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.e2e.commands import ROOT, eventually, run
-from tests.e2e.tenant import IMAGE, Tenant
+from tests.e2e.tenant import IMAGE, Object, Tenant
 from tests.support.provider import ScriptedProvider
 
 RELEASE = "collegium"
 CHART = ROOT / "charts/collegium"
-PROVIDER_PORT = 18000
+# Tests run side by side, and each pytest-xdist worker serves a provider of its own.
+WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+FIRST_PORT = 18000
+PROVIDER_PORT = FIRST_PORT + WORKER
 PROVIDER_KEY = "canary-key-of-the-scripted-provider"
-MODEL = "scripted/small"
-CAPPED_MODEL, MONTHLY_USD = "capped/small", Decimal("0.03")
+MODEL = f"scripted-{WORKER}/small"
+CAPPED_MODEL, MONTHLY_USD = f"capped-{WORKER}/small", Decimal("0.03")
 USD_PER_MILLION = {"input": 1, "output": 2}
 
 
@@ -29,6 +33,19 @@ def provider_host() -> str:
         return host
     networks = json.loads(run("docker", "network", "inspect", "kind"))[0]["IPAM"]["Config"]
     return next(network["Gateway"] for network in networks if "." in network.get("Gateway", ""))
+
+
+def _providers() -> dict[str, Object]:
+    providers = {}
+    for worker in range(WORKERS):
+        scripted = {
+            "url": f"http://{provider_host()}:{FIRST_PORT + worker}/v1",
+            "keySecret": {"name": "scripted", "key": "key"},
+            "models": {"small": {"prices": USD_PER_MILLION, "contextWindow": 32768, "maxOutputTokens": 1000}},
+        }
+        providers[f"scripted-{worker}"] = scripted
+        providers[f"capped-{worker}"] = scripted | {"monthlyUsd": str(MONTHLY_USD)}
+    return providers
 
 
 class Installation(Tenant):
@@ -46,20 +63,12 @@ class Installation(Tenant):
                 "stringData": {"key": PROVIDER_KEY},
             }
         )
-        scripted = {
-            "url": f"http://{provider_host()}:{PROVIDER_PORT}/v1",
-            "keySecret": {"name": "scripted", "key": "key"},
-            "models": {"small": {"prices": USD_PER_MILLION, "contextWindow": 32768, "maxOutputTokens": 1000}},
-        }
-        own = {
-            "image": {"name": IMAGE},
-            "providers": {"scripted": scripted, "capped": scripted | {"monthlyUsd": str(MONTHLY_USD)}},
-        }
+        own = {"image": {"name": IMAGE}, "providers": _providers()}
         self.helm("upgrade", "--install", RELEASE, str(chart), "--values=-", stdin=json.dumps(own | values))
         self.wait_until_ready()
 
     def provider(self, script: Any) -> ScriptedProvider:
-        """The one that the gateway knows as `scripted`."""
+        """The one behind `MODEL` and `CAPPED_MODEL`."""
         return ScriptedProvider(script, provider_host(), PROVIDER_PORT, key=PROVIDER_KEY)
 
     def helm(self, *arguments: str, stdin: str | None = None) -> str:

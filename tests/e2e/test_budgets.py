@@ -10,6 +10,7 @@ GPU_HOURS = Decimal("0.022")
 
 
 @pytest.mark.usefixtures("two_gpus")
+@pytest.mark.alone
 def test_gpu_hours_hold_and_the_gpu_is_released_while_the_operator_is_down(tenant, installation):
     tenant.lab(replicas=2)
     tenant.config_map("knob", knob.files(pause=1))

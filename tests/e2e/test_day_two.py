@@ -97,6 +97,7 @@ def test_helm_uninstall_keeps_the_data_and_leaves_nothing_stuck(tenant, spoilabl
     knob.finish(tenant, "kept")
 
 
+@pytest.mark.alone
 def test_the_signing_key_is_replaced_during_a_campaign(tenant, installation):
     tenant.lab()
     knob.start(tenant)

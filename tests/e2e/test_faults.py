@@ -9,6 +9,8 @@ from random import Random
 from signal import SIGKILL
 from time import sleep
 
+import pytest
+
 from collegium.client import Unreachable
 from tests.e2e import knob
 from tests.e2e.commands import CommandFailed, eventually, run
@@ -77,6 +79,7 @@ def sigkill(place, selector, container):
     return False
 
 
+@pytest.mark.alone
 def test_campaigns_outlive_the_death_of_every_part(tenant, installation, provider, tmp_path):
     rng = Random(SEED)
     victims = [*PLATFORM, *CAMPAIGNS, "pods", *(["api server"] if CRASH_API_SERVER else [])]

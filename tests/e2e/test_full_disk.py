@@ -24,6 +24,7 @@ def small_volume(installation):
     mount(usual)
 
 
+@pytest.mark.alone
 def test_a_full_disk_stalls_a_campaign_which_goes_on_when_there_is_room(small_volume, tenant):
     tenant.lab(replicas=2)
     knob.start(tenant)

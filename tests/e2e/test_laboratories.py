@@ -33,6 +33,7 @@ def test_three_agents_publish_six_papers_and_a_later_one_builds_on_anothers(tena
 
 
 @pytest.mark.parametrize("workflow", ["Iterate", "Laboratory"])
+@pytest.mark.alone
 def test_every_strategy_runs_to_its_end(tenant, provider, workflow):
     tenant.config_map("dial", dial.FILES)
     tenant.lab(**strategies.lab(workflow, MODEL))

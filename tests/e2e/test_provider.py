@@ -18,6 +18,7 @@ ASKER = {
 }
 
 
+@pytest.mark.alone
 def test_three_agents_use_most_of_a_budget_and_never_pass_it_or_hold_the_key(tenant, installation, provider):
     inspected, turn = Event(), knob.turner()
 

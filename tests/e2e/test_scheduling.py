@@ -45,6 +45,7 @@ def test_three_busy_campaigns_share_two_gpus_and_give_them_back(tenant, spoilabl
 
 
 @pytest.mark.usefixtures("two_gpus")
+@pytest.mark.alone
 def test_a_queued_sandbox_waits_to_be_admitted_and_the_wait_is_not_run_time(tenant):
     """The test plays Kueue, which admits a Job by ending its suspension."""
     timeout = 6
