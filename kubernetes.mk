@@ -28,5 +28,5 @@ soak: install
 E2E = COLLEGIUM_E2E_IMAGE=$(IMAGE) $(BIN)/pytest tests/e2e --timeout 900 --durations 10
 
 test-e2e: install
-	$(E2E) -m "not alone" --numprocesses 3 --dist loadgroup
 	$(E2E) -m alone
+	$(E2E) -m "not alone" --numprocesses 3 --dist loadgroup
