@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from collegium_cell import scratch
-from collegium_cell.processes import Descendants, Process, open_files, read_proc
+from collegium_cell.processes import Descendants, Process, inspect, open_files, read_proc
 
 DEFAULT_DISK = 10 * 2**30
 _THREADS_PER_PROCESS = 32
@@ -116,7 +116,8 @@ class Watch:
             return None
         # Forks share most of their pages and mapped data sets can be dropped, but telling takes longer.
         started = time.thread_time()
-        shares = [_share(process) for process in processes]
+        read = {process.pid: _share(process) for process in processes}
+        shares = [_still_held(pid, *share) for pid, share in read.items()]
         self._next_share = _next_time(started, 0.2)
         shared = max(sum(shared for _, shared in shares), self._in_memory_files)
         return self._too_much_memory(sum(private for private, _ in shares) + shared)
@@ -133,6 +134,13 @@ def _share(process: Process) -> tuple[int, int]:
     if len(sizes) == 2:
         return int(sizes[b"Anon"]) * 1024, int(sizes[b"Shmem"]) * 1024
     return process.resident, 0
+
+
+def _still_held(pid: int, private: int, shared: int) -> tuple[int, int]:
+    """A fork that ends during a look leaves its pages to those read after it, so they would count twice."""
+    process = inspect(pid)
+    resident = process.resident if process else 0
+    return min(private, resident), min(shared, resident)
 
 
 def _next_time(started: float, share: float = _SHARE_OF_TIME) -> float:
