@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any
@@ -18,6 +17,7 @@ from collegium.api.papers import Draft, Hit, Objections, Paper, Reading
 from collegium.api.plan import Changes, Desired, Progress
 from collegium.api.record import Contribution, Node, Note, Receipt, Solution, Submission, Tally
 from collegium.api.task import PushedTask, TaskFiles
+from collegium.retrying import patiently
 
 LONG_POLL = 20.0
 AGENT_PATIENCE = 900.0
@@ -223,15 +223,7 @@ class Archive:
         self, method: str, path: str, body: Body = None, key: str | None = None, **query: Any
     ) -> httpx2.Response:
         """Any route under /api/v1. `key` is the idempotency key."""
-        deadline, pause = time.monotonic() + self._patience, 0.05
-        while True:
-            try:
-                return self._send(method, path, body, key, query)
-            except Unreachable:
-                if time.monotonic() + pause > deadline:
-                    raise
-            time.sleep(pause)
-            pause = min(2 * pause, 2)
+        return patiently(Unreachable, self._patience)(self._send)(method, path, body, key, query)
 
     def forward(
         self, method: str, target: str, headers: Mapping[str, str], content: bytes

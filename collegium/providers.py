@@ -1,53 +1,62 @@
-"""Model providers, as an administrator describes them, and what their calls cost."""
+"""Model providers, as an administrator describes them."""
 
 import os
-from collections.abc import Callable
+import re
 from datetime import timedelta
-from decimal import Decimal
-from functools import lru_cache
-from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from collegium import prices
 from collegium.api.base import CollegiumError, Reason, Strict
-from collegium.api.calls import Usage
+from collegium.api.calls import ApiName
 from collegium.api.scalars import Duration, Name, Quantity
-from collegium.decisions.budget import NANO
 from collegium.documents import read_documents
+from collegium.prices import Prices, Tariff
 
-if TYPE_CHECKING:
-    from genai_prices.types import PriceCalculation
-
-DEFAULT_CONTEXT_WINDOW = 8192
-DEFAULT_OUTPUT_TOKENS = 4096
-Tariff = Callable[[Usage], int]
-"""Gives a call's cost in nanodollars."""
-
-
-class Prices(Strict):
-    input: Quantity
-    """US dollars for a million tokens."""
-    output: Quantity
-
-    def cost(self, usage: Usage) -> int:
-        return ceil((usage.input_tokens * self.input + usage.output_tokens * self.output) * NANO / 10**6)
+HOSTED_WINDOW = 128_000
+"""Taken for a model that has a price and no known window. Few that are sold today have less."""
+LOCAL_WINDOW = 8192
+"""Taken for any other. A local server often has no more, and Ollama cuts a longer prompt silently."""
+DEFAULT_OUTPUT_TOKENS = 32_000
+MOST_OUTPUT_TOKENS = 128_000
+_KNOWN_HOSTS: dict[str, list[ApiName]] = {
+    r"(\w+\.)?api\.openai\.com": ["responses", "chat"],
+    r"api\.anthropic\.com": ["messages", "chat"],
+    r"[\w-]+\.openai\.azure\.com": ["chat", "responses"],
+    r"openrouter\.ai": ["chat", "responses", "messages"],
+}
+_FROM_ENVIRONMENT = {
+    "openai": ("https://api.openai.com/v1", ""),
+    "anthropic": ("https://api.anthropic.com", "/v1"),
+}
+"""The default of each one's BASE_URL variable, and what its own client adds to that."""
+KEY_VARIABLES = tuple(f"{name.upper()}_API_KEY" for name in _FROM_ENVIRONMENT)
+Apis = Annotated[list[ApiName], Field(min_length=1)]
 
 
 class ModelSettings(Strict):
     prices: Prices | None = None
     context_window: int | None = Field(default=None, ge=1024)
     max_output_tokens: int | None = Field(default=None, ge=1)
+    apis: Apis | None = None
+    """In place of the provider's, for a model that serves only some of them."""
+
+
+_NO_SETTINGS = ModelSettings()
 
 
 class Provider(Strict):
     url: str = Field(pattern=r"^https?://\S+$")
-    """The OpenAI-compatible base URL, usually ending in /v1."""
+    """The base URL, usually ending in /v1."""
+    apis: Apis | None = None
+    """The APIs that it speaks. Agents use the first. The default is known for big hosts, and else [chat]."""
     key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     """The variable from which the gateway reads the key."""
     concurrency: int = Field(default=64, ge=1)
-    timeout: Duration = timedelta(minutes=10)
+    timeout: Duration = timedelta(minutes=30)
     """The longest that one attempt may take."""
     namespaces: list[Name] | None = None
     """The namespaces that may use it. Without a list, all may."""
@@ -71,12 +80,19 @@ class Providers(Strict):
         return cls.parse(documents[0], str(path)) if documents else cls()
 
     def with_environment(self) -> "Providers":
-        """Adds `openai` from OPENAI_API_KEY and OPENAI_BASE_URL, unless it is described already."""
-        key, url = os.environ.get("OPENAI_API_KEY"), os.environ.get("OPENAI_BASE_URL")
-        if "openai" in self.providers or not (key or url):
-            return self
-        settings = {"url": url or "https://api.openai.com/v1", "keyEnv": "OPENAI_API_KEY" if key else None}
-        return Providers(providers=self.providers | {"openai": Provider.parse(settings, "OPENAI_BASE_URL")})
+        """Adds `openai` and `anthropic` from their clients' usual variables, unless they are described."""
+        found = {}
+        for name, (usual_url, version) in _FROM_ENVIRONMENT.items():
+            key_variable, url_variable = f"{name.upper()}_API_KEY", f"{name.upper()}_BASE_URL"
+            key, url = os.environ.get(key_variable), os.environ.get(url_variable)
+            if name not in self.providers and (key or url):
+                settings = {
+                    "url": (url or usual_url).rstrip("/").removesuffix(version) + version,
+                    "keyEnv": key_variable if key else None,
+                    "apis": ["messages"] if name == "anthropic" and url else None,
+                }
+                found[name] = Provider.parse(settings, url_variable)
+        return Providers(providers=self.providers | found)
 
     def of(self, model: str) -> Provider:
         return self.providers[model.partition("/")[0]]
@@ -86,7 +102,7 @@ class Providers(Strict):
         name = model.partition("/")[0]
         provider = self.providers.get(name)
         if provider is None:
-            mend = "Set OPENAI_API_KEY, or add" if name == "openai" else "Add"
+            mend = f"Set {name.upper()}_API_KEY, or add" if name in _FROM_ENVIRONMENT else "Add"
             known = ", ".join(self.providers) or "none"
             return Reason(
                 reason="UnknownProvider",
@@ -109,52 +125,60 @@ class Providers(Strict):
 
     def tariff(self, model: str) -> Tariff | None:
         """The administrator's prices, or else those published for a provider of that name or URL."""
-        if prices := self._settings(model).prices:
-            return prices.cost
-        listing = _listing(model, self.of(model).url)
-        if listing is None:
-            return None
+        if own := self._settings(model).prices:
+            return prices.own_tariff(own)
+        return prices.published_tariff(model, self.of(model).url)
 
-        def cost(usage: Usage) -> int:
-            import genai_prices
+    def apis(self, model: str) -> list[ApiName]:
+        provider = self.of(model)
+        if given := self._settings(model).apis or provider.apis:
+            return given
+        host = urlsplit(provider.url).hostname or ""
+        return next((apis for known, apis in _KNOWN_HOSTS.items() if re.fullmatch(known, host)), ["chat"])
 
-            tokens = genai_prices.Usage(
-                input_tokens=usage.input_tokens,
-                output_tokens=usage.output_tokens,
-                cache_read_tokens=min(usage.cached_tokens, usage.input_tokens),
-            )
-            total: Decimal = listing.model.calc_price(tokens, listing.provider).total_price
-            return ceil(total * NANO)
-
-        return cost
+    def plain_api(self, model: str) -> ApiName:
+        """The one for a candidate's `ask`. Only chat completions take all of its options."""
+        apis = self.apis(model)
+        return "chat" if "chat" in apis else apis[0]
 
     def context_window(self, model: str) -> int:
-        if window := self._settings(model).context_window:
-            return window
-        listing = _listing(model, self.of(model).url)
-        return (listing and listing.model.context_window) or DEFAULT_CONTEXT_WINDOW
+        return self._known_window(model) or (HOSTED_WINDOW if self._is_sold(model) else LOCAL_WINDOW)
+
+    def notice(self, model: str) -> str | None:
+        """What is being assumed of the model."""
+        if self._known_window(model):
+            return None
+        provider, _, name = model.partition("/")
+        return (
+            f"The context window of {model} is not known, and is taken as {self.context_window(model):,} "
+            f"tokens. To correct that, set contextWindow under providers.{provider}.models.{name}."
+        )
 
     def output_tokens(self, model: str, asked: int | None) -> int:
         """The cap on a reply: what was asked for or a default, and never above the administrator's."""
         most = self._settings(model).max_output_tokens
-        default = most or min(DEFAULT_OUTPUT_TOKENS, self.context_window(model) // 4)
-        return min(asked or default, most or 10**6)
+        return min(asked or most or min(DEFAULT_OUTPUT_TOKENS, self._room_to_reply(model)), most or 10**6)
+
+    def most_output_tokens(self, model: str) -> int:
+        """How far the default cap may be raised for a model that thinks past it."""
+        window = self._known_window(model)
+        most = min(MOST_OUTPUT_TOKENS, window * 3 // 4 if window else 4 * self._room_to_reply(model))
+        return self._settings(model).max_output_tokens or most
+
+    def _room_to_reply(self, model: str) -> int:
+        """A guessed window is a cautious limit on prompts, and no reason to cut a model's thinking short."""
+        window = self._known_window(model)
+        return window // 2 if window else self.context_window(model)
+
+    def _known_window(self, model: str) -> int | None:
+        if window := self._settings(model).context_window:
+            return window
+        listing = prices.listing(model, self.of(model).url)
+        return listing.model.context_window if listing else None
+
+    def _is_sold(self, model: str) -> bool:
+        tariff = self.tariff(model)
+        return tariff is not None and tariff.most(1000, 1000) > 0
 
     def _settings(self, model: str) -> ModelSettings:
-        return self.of(model).models.get(model.partition("/")[2], ModelSettings())
-
-
-@lru_cache(maxsize=256)
-def _listing(model: str, url: str) -> "PriceCalculation | None":
-    import genai_prices
-
-    provider, _, name = model.partition("/")
-    usage = genai_prices.Usage(input_tokens=1, output_tokens=1)
-    try:
-        return genai_prices.calc_price(usage, name, provider_api_url=url)
-    except LookupError:
-        pass
-    try:
-        return genai_prices.calc_price(usage, name, provider_id=provider)
-    except LookupError:
-        return None
+        return self.of(model).models.get(model.partition("/")[2], _NO_SETTINGS)

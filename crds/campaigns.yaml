@@ -642,6 +642,38 @@ spec:
                     x-kubernetes-int-or-string: true
                     minimum: 0
                     maxLength: 40
+              models:
+                description: Cost and gain, for each model that agents have called.
+                type: array
+                items:
+                  type: object
+                  required:
+                  - name
+                  properties:
+                    name:
+                      description: The model, as provider/name.
+                      type: string
+                    usd:
+                      description: What agents' calls to it have cost.
+                      pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                      x-kubernetes-int-or-string: true
+                      minimum: 0
+                      maxLength: 40
+                    experiments:
+                      description: The runs of the edits that it wrote.
+                      type: integer
+                    improvements:
+                      description: Those of them that beat both what they built on and the baseline.
+                      type: integer
+                    gain:
+                      description: The sum of the margins by which they did, on the development items.
+                      type: number
+              notices:
+                description: What was assumed, ignored or worked around, such as a parameter that a model does not
+                  take.
+                type: array
+                items:
+                  type: string
               papers:
                 description: Papers by agents. The platform's report is not counted.
                 type: integer

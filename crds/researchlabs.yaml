@@ -58,6 +58,32 @@ spec:
           spec:
             type: object
             properties:
+              reasoningEffort:
+                description: 'How hard the model thinks: none, minimal, low, medium, high, xhigh or max. The default
+                  is its own.'
+                type: string
+                enum:
+                - none
+                - minimal
+                - low
+                - medium
+                - high
+                - xhigh
+                - max
+              temperature:
+                description: 'From 0 to 2. Quote a decimal: "0.7". It is left out for a model that does not take
+                  it.'
+                pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                x-kubernetes-int-or-string: true
+                minimum: 0
+                maxLength: 40
+                maximum: 2
+              maxOutputTokens:
+                description: The cap on one reply, thinking included. The default fits the model, and grows if it
+                  thinks more.
+                type: integer
+                minimum: 16
+                maximum: 1000000
               workflow:
                 description: 'What each agent does. Iterate: a model edits the code. Laboratory: seven stages end
                   in a reviewed
@@ -74,6 +100,16 @@ spec:
                 type: string
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
                 maxLength: 253
+              models:
+                description: 'Several models, in place of `model`. Calls shift toward the one that gains most for
+                  each dollar. Each
+
+                  is provider/name, or an object with name, weight, reasoningEffort, temperature and maxOutputTokens.'
+                type: array
+                minItems: 1
+                maxItems: 16
+                items:
+                  x-kubernetes-preserve-unknown-fields: true
               replicas:
                 description: How many agents this lab gives each campaign that names it.
                 type: integer
@@ -117,6 +153,32 @@ spec:
                       required:
                       - name
                       properties:
+                        reasoningEffort:
+                          description: 'How hard the model thinks: none, minimal, low, medium, high, xhigh or max.
+                            The default is its own.'
+                          type: string
+                          enum:
+                          - none
+                          - minimal
+                          - low
+                          - medium
+                          - high
+                          - xhigh
+                          - max
+                        temperature:
+                          description: 'From 0 to 2. Quote a decimal: "0.7". It is left out for a model that does
+                            not take it.'
+                          pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                          x-kubernetes-int-or-string: true
+                          minimum: 0
+                          maxLength: 40
+                          maximum: 2
+                        maxOutputTokens:
+                          description: The cap on one reply, thinking included. The default fits the model, and
+                            grows if it thinks more.
+                          type: integer
+                          minimum: 16
+                          maximum: 1000000
                         name:
                           description: literature, plan, data, experiments, interpretation, writing or refinement.
                           type: string
@@ -179,9 +241,11 @@ spec:
                           minimum: 0
                           maxLength: 40
             x-kubernetes-validations:
-            - rule: self.workflow == 'Mutate' || has(self.model) || (has(self.agent) && has(self.agent.command))
-              message: this workflow needs a model, such as openai/gpt-4o-mini
+            - rule: self.workflow == 'Mutate' || has(self.model) || has(self.models) || (has(self.agent) && has(self.agent.command))
+              message: this workflow needs a model, such as openai/gpt-6-luna
               fieldPath: .model
+            - rule: '!(has(self.model) && has(self.models))'
+              message: give model or models, not both
             description: Who works, and how.
           status:
             type: object

@@ -8,7 +8,7 @@ image:
 # The namespaces to serve, which must exist. Empty: all. With a list, the operator has no right elsewhere.
 namespaces: []
 
-# Model providers, by the name that manifests use: `model: openai/gpt-4o-mini`. Only the gateway gets the keys.
+# Model providers, by the name that manifests use: `model: openai/gpt-6-luna`. Only the gateway gets the keys.
 providers: {}
 #  openai:
 #    url: https://api.openai.com/v1
@@ -20,6 +20,7 @@ providers: {}
 #    keySecret: {name: anthropic, key: key}
 #  vllm:
 #    url: http://vllm.models.svc:8000/v1
+#    apis: [chat, responses]               # agents use the first; the default is known for big hosts, else [chat]
 #    concurrency: 16
 #    models:
 #      Qwen/Qwen3-32B: {prices: {input: "0.1", output: "0.3"}, contextWindow: 32768}   # USD per million tokens

@@ -2,7 +2,7 @@
 
 from collegium.api.campaign import Campaign
 from collegium.api.scalars import format_quantity
-from collegium.api.status import CampaignStatus, Finding, Spent
+from collegium.api.status import CampaignStatus, Finding, ModelStatus, Spent
 from collegium_cli.output import columns, figure
 
 
@@ -14,11 +14,13 @@ def summary(campaign: Campaign) -> str:
     )
     said = f"{headline.reason}: " * (headline.type == "Stalled") + headline.message if headline else ""
     rows = [*_scores(status), ("Spent", spend(status.spent))]
+    rows += [("Models" if place == 0 else "", _model(model)) for place, model in enumerate(status.models)]
     if status.diversity is not None:
         rows.append(("Search", f"diversity {status.diversity:.2f}, duplicates avoided: {status.duplicates}"))
     if status.papers:
         rows.append(("Papers", str(status.papers)))
-    return f"Campaign {campaign.metadata.name}: {status.phase}{verdict}\n{said}\n\n{columns(rows)}"
+    notes = "".join(f"\nNote: {notice}" for notice in status.notices)
+    return f"Campaign {campaign.metadata.name}: {status.phase}{verdict}\n{said}\n\n{columns(rows)}{notes}"
 
 
 def one_line(campaign: Campaign) -> str:
@@ -53,6 +55,11 @@ def spend(spent: Spent) -> str:
     if spent.gpu_hours:
         parts.append(f"{format_quantity(spent.gpu_hours)} GPU hours")
     return ", ".join(parts)
+
+
+def _model(model: ModelStatus) -> str:
+    improved = f"{model.improvements} of {model.experiments} edits improved"
+    return f"{model.name}: ${model.usd:.4f}, {improved}, gain {model.gain:.3g}"
 
 
 def _scores(status: CampaignStatus) -> list[tuple[str, str]]:

@@ -5,8 +5,10 @@ from typing import Any, Literal
 from pydantic import Field
 
 from collegium.api.base import Model, Strict
+from collegium.api.calls import ApiName
 from collegium.api.plan import Agent
 from collegium.api.record import Contribution
+from collegium.api.scalars import Quantity
 from collegium.api.task import TaskRules
 
 Slot = Literal["exploit", "exploreKnown", "exploreNovel"]
@@ -44,6 +46,12 @@ class Assignment(Model):
     subject_model: str | None = None
     context_windows: dict[str, int]
     """In tokens, for each of the lab's models."""
+    apis: dict[str, ApiName] = Field(default_factory=dict)
+    """The API by which each of them is best called."""
+    item_count: int = 0
+    """How many development items, or seeds, a run is scored on."""
+    detectable: float | None = None
+    """About the smallest true gain that confirmation would show. It follows from the baseline's run."""
     checkpoint: Checkpoint | None = None
 
 
@@ -53,6 +61,25 @@ class Activity(Model):
     author: str
     description: str
     verifies: str | None = None
+
+
+class BudgetLeft(Model):
+    """What the search may still use, of each budget that is set."""
+
+    usd: Quantity | None = None
+    experiments: int | None = None
+    seconds: float
+
+
+class ScoredItem(Model):
+    row: str
+    """The development item as JSON, with its long fields shortened."""
+    score: float
+
+
+class Program(Model):
+    contribution: Contribution
+    files: dict[str, str]
 
 
 class Brief(Model):
@@ -83,6 +110,17 @@ class Brief(Model):
     """Start instead from the code of the best of the nearest papers, if that is better than the base."""
     history: list[Contribution] = Field(default_factory=list)
     """Results and insights that the agent should know of, oldest first."""
+    allows_repair: bool = True
+    """Whether the agent may first spend an experiment on mending its own last edit, if that failed."""
+    model: str | None = None
+    """Which of the lab's models should do this work."""
+    left: BudgetLeft | None = None
+    noise: float | None = None
+    """The standard deviation of the baseline's score over repeated runs, once that has been measured."""
+    worst_items: list[ScoredItem] = Field(default_factory=list)
+    """A few of the development items on which the base did worst."""
+    leader: Program | None = None
+    """The best program that the agent may see, if the strategy suggests it and the base is another."""
 
     @property
     def parents_of_note(self) -> list[str]:

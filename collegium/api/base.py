@@ -6,9 +6,11 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
+EXAMPLE_MODEL = "openai/gpt-6-luna"
+"""What messages suggest: current, cheap, and priced by genai-prices."""
 # A part by which a pattern is known, and what it asks for in words.
 _PATTERNS = {
-    "/[!-~]+": "write a model as provider/name, such as openai/gpt-4o-mini",
+    "/[!-~]+": f"write a model as provider/name, such as {EXAMPLE_MODEL}",
     "sha256:": "give the digest that `collegium task push` printed",
     "{40}": "give a whole commit id, of 40 characters",
     "https?": "give a URL that begins with http:// or https://",

@@ -1,18 +1,46 @@
 """The ResearchLab resource: who works."""
 
-from typing import Literal, Self, get_args
+from decimal import Decimal
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
 
-from collegium.api.base import Model, Strict
+from collegium.api.base import EXAMPLE_MODEL, Model, Strict
 from collegium.api.kubernetes import Metadata, Resources
-from collegium.api.scalars import ModelName
+from collegium.api.scalars import ModelName, Quantity
 
 Workflow = Literal["Iterate", "Laboratory", "Mutate"]
 StageName = Literal["literature", "plan", "data", "experiments", "interpretation", "writing", "refinement"]
 STAGES = (*get_args(StageName), "edit", "hypothesis", "proposal", "critique", "orders")
 """The stages by which cost is counted. `edit` is Iterate's, and the rest are what strategies ask for."""
 MAX_REPLICAS = 64
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
+
+class CallSettings(Strict):
+    """A stage's outrank those of one of `models`, which outrank the lab's."""
+
+    reasoning_effort: Effort | None = None
+    """How hard the model thinks: none, minimal, low, medium, high, xhigh or max. The default is its own."""
+    temperature: Quantity | None = Field(default=None, le=2)
+    """From 0 to 2. Quote a decimal: "0.7". It is left out for a model that does not take it."""
+    max_output_tokens: int | None = Field(default=None, ge=16, le=10**6)
+    """The cap on one reply, thinking included. The default fits the model, and grows if it thinks more."""
+
+
+class ModelChoice(CallSettings):
+    name: ModelName
+    """The model, as provider/name."""
+    weight: Quantity = Field(default=Decimal(1), gt=0, le=10**6)
+    """Its share of the calls, among models that gain as much for each dollar."""
+
+
+NameOrChoice = Annotated[
+    ModelChoice,
+    BeforeValidator(lambda entry: {"name": entry} if isinstance(entry, str) else entry),
+    # A CRD has no type for "a text or an object".
+    WithJsonSchema({"x-kubernetes-preserve-unknown-fields": True}),
+]
 
 
 class AgentContainer(Strict):
@@ -24,7 +52,7 @@ class AgentContainer(Strict):
     """The CPU and memory of each agent's container."""
 
 
-class Stage(Strict):
+class Stage(CallSettings):
     name: StageName
     """literature, plan, data, experiments, interpretation, writing or refinement."""
     model: ModelName | None = None
@@ -56,12 +84,15 @@ class Laboratory(Strict):
         return next((stage for stage in self.stages if stage.name == name), Stage(name=name))
 
 
-class LabSpec(Strict):
+class LabSpec(CallSettings):
     workflow: Workflow = "Iterate"
     """What each agent does. Iterate: a model edits the code. Laboratory: seven stages end in a reviewed
     paper. Mutate: numbers in the code are perturbed, with no model."""
     model: ModelName | None = None
     """The agents' model, as provider/name. Mutate needs none."""
+    choices: list[NameOrChoice] | None = Field(default=None, alias="models", min_length=1, max_length=16)
+    """Several models, in place of `model`. Calls shift toward the one that gains most for each dollar. Each
+    is provider/name, or an object with name, weight, reasoningEffort, temperature and maxOutputTokens."""
     replicas: int = Field(default=1, ge=0, le=MAX_REPLICAS)
     """How many agents this lab gives each campaign that names it."""
     instructions: str = Field(default="", max_length=16_384)
@@ -73,9 +104,35 @@ class LabSpec(Strict):
 
     @model_validator(mode="after")
     def _needs_a_model(self) -> Self:
-        if self.workflow != "Mutate" and self.model is None and not self.command:
-            raise ValueError(f"the {self.workflow} workflow needs a model, such as openai/gpt-4o-mini")
+        if self.model and self.choices:
+            raise ValueError("give model or models, not both")
+        if self.workflow != "Mutate" and not self.model_choices and not self.command:
+            raise ValueError(f"the {self.workflow} workflow needs a model, such as {EXAMPLE_MODEL}")
+        if len({choice.name for choice in self.model_choices}) < len(self.model_choices):
+            raise ValueError("models names one model twice; to compare its settings, make two labs")
         return self
+
+    @property
+    def model_choices(self) -> list[ModelChoice]:
+        """Those of `models`, or `model` alone."""
+        return self.choices or ([ModelChoice(name=self.model)] if self.model else [])
+
+    @property
+    def first_model(self) -> str | None:
+        return self.choices[0].name if self.choices else self.model
+
+    def call_settings(self, chosen: str | None, stage: Stage | None = None) -> ModelChoice:
+        """The model for a call, with every setting that applies. `chosen` is the brief's model."""
+        name = (stage and stage.model) or chosen
+        choice = next((choice for choice in self.model_choices if choice.name == name), None)
+        if choice is None:
+            choice = ModelChoice(name=stage.model) if stage and stage.model else self.model_choices[0]
+        settings: dict[str, object] = {}
+        for layer in filter(None, (self, choice, stage)):
+            settings |= layer.model_dump(
+                include=set(CallSettings.model_fields), exclude_none=True, by_alias=False
+            )
+        return choice.model_copy(update=settings)
 
     @property
     def command(self) -> list[str] | None:
@@ -89,10 +146,11 @@ class LabSpec(Strict):
     @property
     def models(self) -> set[str]:
         """Every model that this lab's agents may call."""
-        if self.model is None or not self.has_words:
+        if self.first_model is None or not self.has_words:
             return set()
         stages = self.laboratory.stages if self.workflow == "Laboratory" else []
-        return {self.model, *(stage.model for stage in stages if stage.model)}
+        named = [choice.name for choice in self.choices] if self.choices else [self.first_model]
+        return {*named, *(stage.model for stage in stages if stage.model)}
 
 
 class LabStatus(Model):

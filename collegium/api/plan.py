@@ -11,7 +11,7 @@ from collegium.api.campaign import CampaignSpec
 from collegium.api.lab import LabSpec
 from collegium.api.runs import Pool
 from collegium.api.scalars import Name
-from collegium.api.status import CampaignStatus, Finding, Forecast, Phase, Scored, Spent
+from collegium.api.status import CampaignStatus, Finding, Forecast, ModelStatus, Phase, Scored, Spent
 
 
 def revision_of(model: Model) -> str:
@@ -45,6 +45,12 @@ class Desired(Model):
     def revision(self) -> str:
         return revision_of(self)
 
+    @property
+    def models(self) -> list[str]:
+        """Every model that its agents and its candidates may call."""
+        models = {model for agent in self.agents for model in agent.spec.models}
+        return sorted(models | ({self.spec.subject_model} if self.spec.subject_model else set()))
+
 
 class AgentProgress(Model):
     stage: str | None = None
@@ -70,6 +76,8 @@ class Progress(Model):
     notices: list[str] = Field(default_factory=list)
     obstacle: Reason | None = None
     """Something that a person must mend before the campaign goes on."""
+    outage: Reason | None = None
+    """A provider's failure that calls are waiting out. They go on by themselves once it ends."""
     failure: Reason | None = None
     ended: Reason | None = None
     """Why the search is over."""
@@ -80,6 +88,7 @@ class Progress(Model):
     report: int | None = None
     """The id of the platform's report, which is the last thing that a campaign does."""
     spent: Spent = Field(default_factory=Spent)
+    models: list[ModelStatus] = Field(default_factory=list)
     papers: int = 0
     duplicates: int = 0
     diversity: float | None = None

@@ -62,6 +62,8 @@ class Contribution(Model):
     hardware: str = ""
     usd: Quantity = Decimal(0)
     """The model calls that made it, and those of its run."""
+    model: str | None = None
+    """The model that its author called last."""
     paper: int | None = None
     at: Moment | None = None
     """For a run."""

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from collegium.api.base import Model, Strict
+from collegium.api.calls import ApiName
 from collegium.api.task import Content, Item, TaskRules
 
 Pool = Literal["search", "confirmation"]
@@ -24,6 +25,7 @@ class Bundle(Model):
     items: list[Item]
     """Empty when evaluate() is called once, with None."""
     subject_model: str | None = None
+    subject_api: ApiName = "chat"
 
 
 class Lease(Model):

@@ -76,6 +76,19 @@ class Spent(Model):
     """GPU time, summed over all runs."""
 
 
+class ModelStatus(Model):
+    name: str
+    """The model, as provider/name."""
+    usd: Quantity = Decimal(0)
+    """What agents' calls to it have cost."""
+    experiments: int = 0
+    """The runs of the edits that it wrote."""
+    improvements: int = 0
+    """Those of them that beat both what they built on and the baseline."""
+    gain: float = 0
+    """The sum of the margins by which they did, on the development items."""
+
+
 class AgentStatus(Model):
     name: str
     """The lab's name and the replica's number."""
@@ -108,6 +121,10 @@ class CampaignStatus(Model):
     """What the sealed evidence showed."""
     spent: Spent = Field(default_factory=Spent)
     """What has been charged to the budget."""
+    models: list[ModelStatus] = Field(default_factory=list)
+    """Cost and gain, for each model that agents have called."""
+    notices: list[str] = Field(default_factory=list)
+    """What was assumed, ignored or worked around, such as a parameter that a model does not take."""
     papers: int = 0
     """Papers by agents. The platform's report is not counted."""
     duplicates: int = 0

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 from collegium.api.base import Model, Strict
 from collegium.api.scalars import Digest, Duration, FilePath, Quantity
 
+SHOWN_ITEMS = 3
 Direction = Literal["maximize", "minimize"]
 Shape = Literal["native", "openevolve", "command"]
 Evidence = Literal["items", "seeds", "repeats"]
@@ -92,6 +93,7 @@ class TaskRules(Model):
     """The first solution file, for which `candidate` is a proxy."""
     batch: bool = False
     concurrency: int = 1
+    shown_items: int = SHOWN_ITEMS
     fail_score: float | None = None
     timeout: Duration = timedelta(seconds=60)
     preload: list[str] = Field(default_factory=list)

@@ -13,6 +13,8 @@ RUN_CAP = 5
 """A run may cost this many times what the baseline's did."""
 LEAST_REPLY = 256
 """A call that cannot afford this many tokens of reply is not worth making."""
+FIRST_REPLY, AMPLE_REPLY = 8192, 1024
+"""Room that is kept for a reply while none has been seen, and the least that is kept afterwards."""
 LEASE_SLACK = 10.0
 """Seconds that a lease has beyond the task's timeout, to start and clean up."""
 
@@ -29,11 +31,16 @@ def dollars(nano: int) -> str:
     return f"${format_quantity(to_usd(nano))}"
 
 
-def affordable(cost: Callable[[int], int], wanted: int, left: int) -> int | None:
-    """The longest reply, up to `wanted` tokens, whose `cost` is within what is `left`."""
+def enough_tokens(longest_reply: int) -> int:
+    """A cap that a model is unlikely to reach, going by its longest reply so far."""
+    return max(2 * longest_reply, AMPLE_REPLY) if longest_reply else FIRST_REPLY
+
+
+def affordable(cost: Callable[[int], int], wanted: int, least: int, left: int) -> int | None:
+    """The longest reply, from `least` to `wanted` tokens, whose `cost` is within what is `left`."""
     if cost(wanted) <= left:
         return wanted
-    low, high = min(wanted, LEAST_REPLY), wanted
+    low, high = min(wanted, least), wanted
     if cost(low) > left:
         return None
     while high - low > 1:

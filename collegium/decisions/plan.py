@@ -29,7 +29,7 @@ def plan(
     lines = [wanted.agent_status(agent, phase, progress, observed) for agent in agents]
     planned = wanted.workloads(campaign, agents, phase, progress, observed, now)
     troubles = (wanted.trouble(workload, observed) for workload in planned)
-    stalled = obstacle or next(filter(None, troubles), None)
+    stalled = obstacle or (progress and progress.outage) or next(filter(None, troubles), None)
 
     status = _measurements(progress).model_copy(
         update={
@@ -103,6 +103,8 @@ def _measurements(progress: Progress | None) -> CampaignStatus:
         best=progress.best,
         finding=progress.finding,
         spent=progress.spent,
+        models=progress.models,
+        notices=progress.notices,
         papers=progress.papers,
         duplicates=progress.duplicates,
         diversity=progress.diversity,

@@ -90,6 +90,7 @@ def _rules(spec: TaskSpec, items: ItemsSpec | None, solution: dict[str, str]) ->
         entry=next(iter(solution)),
         batch=items.batch if items else False,
         concurrency=items.concurrency if items else 1,
+        shown_items=items.shown if items else 0,
         fail_score=spec.fail_score,
         timeout=spec.timeout,
         preload=spec.preload,

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from collegium.api.base import CollegiumError, Strict
 from collegium.api.scalars import Duration, check_path
-from collegium.api.task import Direction, HuggingFaceItems, StopEarly
+from collegium.api.task import SHOWN_ITEMS, Direction, HuggingFaceItems, StopEarly
 from collegium.tasks.errors import TaskError
 from collegium.tasks.text import read_settings
 
@@ -28,6 +28,8 @@ class ItemsSpec(Strict):
     group: str | None = None
     batch: bool = False
     concurrency: int = Field(default=1, ge=1, le=64)
+    shown: int = Field(default=SHOWN_ITEMS, ge=0, le=20)
+    """How many of the development items on which a solution did worst are shown to its editor."""
 
     @field_validator("sealed", mode="before")
     @classmethod

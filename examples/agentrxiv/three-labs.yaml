@@ -5,7 +5,7 @@ metadata:
   name: three-labs
 spec:
   workflow: Laboratory
-  model: openai/gpt-4o-mini
+  model: openai/gpt-6-luna
   replicas: 3
   laboratory:
     papersToRead: 5
@@ -22,7 +22,7 @@ spec:
     builtin: math500
     # The paper chose and reported on all 500 problems. To do as it did, and get no verdict:
     # overrides: {items: {sealed: 0}}
-  subjectModel: openai/gpt-4o-mini
+  subjectModel: openai/gpt-6-luna
   strategy: Papers
   library: three-labs # its own, so that it reads no other set-up's papers
   budget:

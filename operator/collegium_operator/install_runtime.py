@@ -5,9 +5,11 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+PACKAGES = ("collegium_referee", "collegium_cell", "collegium_model_apis")
+
 
 def install(folder: Path) -> None:
-    for package in ("collegium_referee", "collegium_cell"):
+    for package in PACKAGES:
         shutil.copytree(str(files(package)), folder / package, dirs_exist_ok=True)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from collegium.api.agents import Brief, Checkpoint
+from collegium.api.lab import Stage
 from collegium.api.record import Contribution, Note, Submission
 from collegium.client import Archive
 from collegium_agent.errors import Interrupted
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from collegium_agent.conversation import Conversation
     from collegium_agent.gateway import Gateway
 
+SMALL_WINDOW = 8192
+"""For a model whose provider was missing when the agent started."""
 State = TypeVar("State", bound=BaseModel)
 log = logging.getLogger(__name__)
 
@@ -71,19 +74,27 @@ class Desk:
             return None
 
     def conversation(
-        self, stage: str, goal: str, model: str | None = None, /, **shared: Any
+        self, purpose: str, brief: Brief, stage: Stage | None = None, **shared: Any
     ) -> "Conversation":
-        """`shared` goes to every template of the conversation."""
+        """Its cost is counted under `purpose`. `shared` goes to every template of the conversation."""
         from collegium_agent.conversation import Conversation
+        from collegium_model_apis import APIS
 
-        model = model or self.lab.model or ""
-        assignment = self.assignment
-        context = {"goal": goal, "assignment": assignment, "rules": self.rules, "lab": self.lab} | shared
-        return Conversation(self._gateway, model, assignment.context_windows.get(model), stage, context)
+        assignment, settings = self.assignment, self.lab.call_settings(brief.model, stage)
+        api = APIS[assignment.apis.get(settings.name, "chat")]
+        window = assignment.context_windows.get(settings.name, SMALL_WINDOW)
+        context = {
+            "brief": brief,
+            "assignment": assignment,
+            "rules": self.rules,
+            "lab": self.lab,
+            "stage": stage,
+        }
+        return Conversation(self._gateway, api, settings, window, purpose, context | shared)
 
     @cached_property
     def _gateway(self) -> "Gateway":
-        """Made late, so that an agent with no model never imports the OpenAI client."""
+        """Made late, so that an agent with no model imports nothing that calls one."""
         from collegium_agent.gateway import Gateway
 
-        return Gateway(self._gateway_url, self._token, proven=self.assignment.checkpoint is not None)
+        return Gateway(self._gateway_url, self._token)

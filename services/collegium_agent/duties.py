@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from collegium.api.agents import Brief, Writing
 from collegium.api.record import ORDERS, PROPOSAL, Note
+from collegium.clipping import beginning
 from collegium_agent import replies
 from collegium_agent.desk import Desk
 from collegium_agent.errors import GiveUp, Useless
@@ -19,11 +20,12 @@ def verify(desk: Desk, brief: Brief) -> None:
 
 def write(desk: Desk, brief: Brief) -> None:
     assert brief.write and brief.base
-    conversation = desk.conversation(brief.write, brief.goal)
+    conversation = desk.conversation(brief.write, brief)
     try:
-        text = conversation.ask("researcher", brief.write, replies.words, brief=brief)[:MAX_TEXT]
+        text = beginning(conversation.ask("researcher", brief.write, replies.words), MAX_TEXT)
     except Useless as useless:
-        raise GiveUp("UselessReplies", f"The model wrote no {brief.write}. It was told: {useless}") from None
+        message = f"{conversation.model} wrote no {brief.write}. {useless.advice} It was told: {useless}"
+        raise GiveUp("UselessReplies", message) from None
     desk.archive.note(desk.uid, _NOTES[brief.write](text, brief.parents_of_note))
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from textwrap import shorten
@@ -12,11 +13,12 @@ from pydantic import BaseModel
 from collegium.api.agents import Brief
 from collegium.api.record import Submission
 from collegium.api.scalars import check_path
+from collegium.client import Refused
+from collegium.clipping import beginning
 from collegium.tasks import check_solution, is_editable
 from collegium_agent import edits, replies
 from collegium_agent.desk import Desk
 from collegium_agent.errors import GiveUp, Useless
-from collegium_agent.replies import Reply
 
 if TYPE_CHECKING:
     from collegium_agent.conversation import Conversation
@@ -32,68 +34,80 @@ class Edit(BaseModel):
     hypothesis: str = ""
     predicted: float | None = None
 
-    def submission(self, parents: list[str], brief: Brief, description: str | None = None) -> Submission:
-        said, parents = description or self.idea, [*parents, *brief.parents]
+    def submission(self, parents: list[str], brief: Brief) -> Submission:
+        parents = [*parents, *brief.parents]
         return Submission(
-            parents=parents, description=said, files=self.files, tags=brief.tags, predicted=self.predicted
+            parents=parents,
+            description=self.idea,
+            files=self.files,
+            tags=brief.tags,
+            predicted=self.predicted,
         )
 
 
 class Editor:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._fruitless = 0
+        self._model = ""
+        self._fruitless: Counter[str] = Counter()
 
     def edit(
         self, conversation: "Conversation", role: str, template: str, files: dict[str, str], **values: Any
     ) -> Edit | None:
         """None when the model's tries were all useless."""
+        self._model = conversation.model
+        try:
+            return self._edit(conversation, role, template, files, values)
+        except Useless as useless:
+            self._note_useless(useless)
+            return None
+
+    def note_refused(self, refusal: Refused) -> None:
+        self._note_useless(Useless(str(refusal)))
+
+    def note_accepted(self) -> None:
+        self._fruitless[self._model] = 0
+
+    def _edit(
+        self,
+        conversation: "Conversation",
+        role: str,
+        template: str,
+        files: dict[str, str],
+        values: dict[str, Any],
+    ) -> Edit:
         room = conversation.room // 2
         shown = files if _size(files) <= room else self._choose(conversation, role, files, room, values)
         # A file that the model sees only in part would lose the rest if it were written whole.
-        unseen = {path for path, text in files.items() if path not in shown or len(text) > room}
+        unseen = frozenset(path for path, text in files.items() if path not in shown or len(text) > room)
         read = partial(
             self._read, files, next(iter(shown)) if len(shown) == 1 else self._desk.rules.entry, unseen
         )
-        try:
-            edit = conversation.ask(role, template, read, files=files, shown=shown, code_room=room, **values)
-        except Useless as useless:
-            self.note_useless(str(useless))
-            return None
-        return edit
+        return conversation.ask(role, template, read, files=files, shown=shown, code_room=room, **values)
 
-    def note_useless(self, why: str) -> None:
-        self._fruitless += 1
-        log.warning("No usable edit: %s", why)
-        if self._fruitless >= FRUITLESS_ROUNDS:
-            message = (
-                f"The model gave no usable edit in {FRUITLESS_ROUNDS} rounds of tries. Try a stronger one."
-            )
-            raise GiveUp("UselessReplies", f"{message} It was last told: {why}")
+    def _note_useless(self, useless: Useless) -> None:
+        """An agent gives up when none of its lab's models is of use."""
+        self._fruitless[self._model] += 1
+        log.warning("No usable edit from %s: %s", self._model, useless)
+        chosen = {choice.name for choice in self._desk.lab.model_choices}
+        models = sorted(chosen if self._model in chosen else {self._model})
+        if all(self._fruitless[model] >= FRUITLESS_ROUNDS for model in models):
+            message = f"{' and '.join(models)} gave no usable edit in {FRUITLESS_ROUNDS} rounds of tries."
+            raise GiveUp("UselessReplies", f"{message} {useless.advice} It was last told: {useless}")
 
-    def note_accepted(self) -> None:
-        self._fruitless = 0
-
-    def _read(self, files: dict[str, str], entry: str, unseen: set[str], reply: Reply) -> Edit:
-        if reply.was_cut and reply.text.count("```") % 2:
-            raise Useless("Your reply was cut off. Write less, and use search-and-replace edits.")
-        changed = edits.apply(reply.text, files, entry, self._may_write)
-        rewritten = [path for path in unseen if changed[path] != files[path]]
-        if rewritten and "SEARCH" not in reply.text:
-            raise Useless(
-                f"You have not seen all of {rewritten[0]}, so change it by search-and-replace edits."
-            )
+    def _read(self, files: dict[str, str], entry: str, unseen: frozenset[str], reply: str) -> Edit:
+        changed = edits.apply(reply, files, entry, self._may_write, unseen)
         if why := check_solution(self._desk.rules, files, changed):
             raise Useless(why)
-        said = replies.without_code(reply.text.partition("<<<<<")[0])
+        said = replies.without_code(edits.without_edits(reply))
         idea = replies.field(said, "idea") or said.partition("\n")[0].strip(" *#:")
         idea = "An edit with no description" if not idea or idea in changed else idea
         lesson = replies.field(said, "lesson")
         return Edit(
             files=changed,
             idea=shorten(idea, 400, placeholder="…"),
-            lesson=lesson[:1000],
-            hypothesis=replies.field(said, "hypothesis")[:1000],
+            lesson=beginning(lesson, 1000),
+            hypothesis=beginning(replies.field(said, "hypothesis"), 1000),
             predicted=self._prediction(said),
         )
 
@@ -118,8 +132,8 @@ class Editor:
     ) -> dict[str, str]:
         """The files that the model asks to see, as far as they fit."""
 
-        def named(reply: Reply) -> list[str]:
-            return sorted((path for path in files if path in reply.text), key=reply.text.index)
+        def named(reply: str) -> list[str]:
+            return sorted((path for path in files if path in reply), key=reply.index)
 
         sizes = {path: len(text) for path, text in files.items()}
         wanted = (

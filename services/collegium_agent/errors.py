@@ -17,3 +17,6 @@ class GiveUp(CollegiumError):
 
 class Useless(Exception):
     """A reply that cannot be used. The text tells the model why."""
+
+    advice = "Try a stronger model."
+    """For the person, if such replies keep coming."""

@@ -1,20 +1,20 @@
-"""Model calls, through the gateway."""
+"""Model calls, through the gateway, in the API that the model's provider speaks best."""
 
+import json
 import logging
-import re
-import time
 
 import httpx2
-import openai
-from openai.types.chat import ChatCompletionMessageParam
+import tenacity
 
 from collegium.api.calls import STAGE_HEADER
 from collegium_agent.errors import GiveUp, Interrupted
-from collegium_agent.replies import Reply
+from collegium_model_apis.api import MALFORMED, Api, Json, Question, Reply
+from collegium_model_apis.reading import read
 
 OUTAGE_SECONDS = 1800
-"""How long an outage is sat out. A provider that has never answered is given no such time."""
-_BEING_MENDED = ("UnknownProvider", "ProviderNotAllowed", "UnknownPrice")
+"""How long a fault of the platform's is sat out. A provider's stalls the campaign, and has no limit."""
+_NEEDS_A_PERSON = 424
+_BEING_MENDED = ("UnknownProvider", "UnknownApi", "ProviderNotAllowed", "UnknownPrice")
 """The providers changed under the agent: its campaign is about to stall, or the gateway to be replaced."""
 log = logging.getLogger(__name__)
 
@@ -23,64 +23,65 @@ class Rejected(GiveUp):
     """The provider would not take the request. Most often it is too long."""
 
 
+class _PlatformAway(GiveUp):
+    pass
+
+
+class _ProviderAway(GiveUp):
+    pass
+
+
 class Gateway:
-    def __init__(self, url: str, token: str, proven: bool) -> None:
-        http = httpx2.Client(trust_env=False)
-        timeout = httpx2.Timeout(None, connect=5)
-        self._client = openai.OpenAI(
-            base_url=f"{url}/v1", api_key=token, max_retries=0, timeout=timeout, http_client=http
-        )
-        self._proven = proven
+    def __init__(self, url: str, token: str) -> None:
+        self._url = url
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        # The gateway holds a call for as long as its provider is down.
+        self._http = httpx2.Client(trust_env=False, headers=headers, timeout=httpx2.Timeout(None, connect=5))
 
-    def complete(
-        self, model: str, stage: str, system: str, prompt: str, max_tokens: int | None = None
-    ) -> Reply:
-        deadline, pause = time.monotonic() + OUTAGE_SECONDS, 0.5
-        while True:
-            try:
-                return self._complete(model, stage, system, prompt, max_tokens)
-            except openai.APIConnectionError:
-                outage = GiveUp(
-                    "GatewayUnreachable", f"The gateway at {self._client.base_url} does not answer."
-                )
-            except openai.APIStatusError as error:
-                outage = self._as_outage(error)
-            if time.monotonic() > deadline:
-                raise outage
-            log.warning("%s Trying again in %g s.", outage, pause)
-            time.sleep(pause)
-            pause = min(2 * pause, 30)
+    def ask(self, api: Api, question: Question, stage: str) -> Reply:
+        return read(api, self._answer(api, question, stage))
 
-    def _complete(self, model: str, stage: str, system: str, prompt: str, max_tokens: int | None) -> Reply:
-        messages: list[ChatCompletionMessageParam] = [
-            {"role": "system", "content": system},
-            {"role": "user", "content": prompt},
-        ]
-        answer = self._client.chat.completions.create(
-            model=model,
-            messages=messages,
-            max_tokens=max_tokens or openai.omit,
-            extra_headers={STAGE_HEADER: stage},
-        )
-        self._proven = True
-        choice = answer.choices[0]
-        content = choice.message.content if isinstance(choice.message.content, str) else ""
-        text = (
-            re.sub(r"(?s)\A\s*<think>.*?(</think>|\Z)", "", content).replace("\r\n", "\n").replace("\0", "")
-        )
-        tokens = answer.usage.completion_tokens if answer.usage else 0
-        return Reply(text.encode(errors="replace").decode(), choice.finish_reason == "length", tokens or 0)
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception_type(_ProviderAway),
+        wait=tenacity.wait_exponential(max=15),
+        before_sleep=tenacity.before_sleep_log(log, logging.WARNING),
+    )
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception_type(_PlatformAway),
+        wait=tenacity.wait_exponential(multiplier=0.5, max=15),
+        # Idle time, since the call that failed may itself have been open for hours.
+        stop=lambda state: state.idle_for > OUTAGE_SECONDS,
+        before_sleep=tenacity.before_sleep_log(log, logging.WARNING),
+        reraise=True,
+    )
+    def _answer(self, api: Api, question: Question, stage: str) -> Json:
+        try:
+            response = self._http.post(
+                f"{self._url}/v1{api.path}",
+                content=json.dumps(api.request(question)),
+                headers={STAGE_HEADER: stage},
+            )
+        except httpx2.RequestError:
+            raise _PlatformAway(
+                "GatewayUnreachable", f"The gateway at {self._url} does not answer."
+            ) from None
+        if not response.is_success:
+            raise _error(response)
+        answer: Json = response.json()
+        return answer
 
-    def _as_outage(self, error: openai.APIStatusError) -> GiveUp:
-        """Raises what no waiting will mend."""
-        code = error.code or "GatewayFailed"
-        message = str(error.body.get("message")) if isinstance(error.body, dict) else error.message
-        if error.status_code in (402, 409) or code == "Dismissed":
-            raise Interrupted(message)
-        if error.status_code == 400:
-            raise Rejected(code, message)
-        if code in _BEING_MENDED:
-            return GiveUp(code, message)
-        if error.status_code < 500 or (code == "ProviderUnavailable" and not self._proven):
-            raise GiveUp(code, message)
-        return GiveUp(code, message)
+
+def _error(response: httpx2.Response) -> GiveUp | Interrupted:
+    status = response.status_code
+    try:
+        error = response.json()["error"]
+        code, message = error["code"] or "GatewayFailed", error["message"]
+    except MALFORMED:
+        code, message = "GatewayFailed", f"The gateway answered {status}."
+    if status in (402, 409) or code == "Dismissed":
+        return Interrupted(message)
+    if status == 400:
+        return Rejected(code, message)
+    if status == _NEEDS_A_PERSON:
+        return _ProviderAway(code, message)
+    return (_PlatformAway if status >= 500 or code in _BEING_MENDED else GiveUp)(code, message)

@@ -1,17 +1,9 @@
 """Finds fields and prose in what a model wrote, however it decorated them."""
 
 import re
-from dataclasses import dataclass
 
+from collegium.clipping import beginning
 from collegium_agent.errors import Useless
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    was_cut: bool
-    tokens: int
-
 
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
 MAX_PROSE = 12_000
@@ -37,14 +29,13 @@ def without_code(text: str) -> str:
     return _FENCED.sub("", text).strip()
 
 
-def words(reply: Reply) -> str:
-    if not reply.text.strip():
+def words(reply: str) -> str:
+    if not reply.strip():
         raise Useless("Your reply was empty.")
-    return reply.text.strip()[:MAX_PROSE]
+    return beginning(reply.strip(), MAX_PROSE)
 
 
-def prose(reply: Reply) -> str:
-    """For a paper: without code, headings, tables and emphasis, and without a sentence that was cut off."""
+def prose(reply: str) -> str:
+    """For a paper: without code, headings, tables and emphasis."""
     text = re.sub(r"(?m)^\s*(#+ .*|\|.*\||\*\*[^*\n]{1,40}\*\*:?)\s*$", "", without_code(words(reply)))
-    text = re.sub(r"(?m)^\s*(?:[-*•]|\d+\.) +", "\n", text.replace("**", "").replace("`", ""))
-    return (re.sub(r"(?s)(.*[.!?])\s.*", r"\1", text + " ") if reply.was_cut else text).strip()
+    return re.sub(r"(?m)^\s*(?:[-*•]|\d+\.) +", "\n", text.replace("**", "").replace("`", "")).strip()

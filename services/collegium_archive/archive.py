@@ -16,6 +16,8 @@ from collegium_archive.campaigns.store import Campaigns
 from collegium_archive.campaigns.tasks import Tasks
 from collegium_archive.database import open_state
 from collegium_archive.ledger.calls import Calls
+from collegium_archive.ledger.outages import Outages
+from collegium_archive.ledger.overruns import Overruns
 from collegium_archive.lock import lock
 from collegium_archive.preprints.papers import Papers
 from collegium_archive.preprints.search import Search
@@ -55,6 +57,8 @@ class Archive:
         self.approvals = Approvals(self.database)
         self.runs = Runs(self.database)
         self.calls = Calls(self.database)
+        self.outages = Outages(self.database)
+        self.overruns = Overruns(self.database)
         self.papers = Papers(self.database, self.blobs)
         self.record = Record(self.database, self.campaigns, self.tasks, folder, staging, clock)
         self.search = Search(self.papers, index, qdrant_url)

@@ -5,10 +5,10 @@ import logging
 from collections.abc import Awaitable, Callable
 
 from collegium_archive.archive import Archive
-from collegium_archive.campaigns import confirmation, lifecycle
+from collegium_archive.campaigns import confirmation, lifecycle, waiting
 from collegium_archive.campaigns.progress import obstacle
 from collegium_archive.campaigns.store import Campaign
-from collegium_archive.ledger import reservations
+from collegium_archive.ledger import settlements
 from collegium_archive.queue import leases
 from collegium_archive.signals import ANY
 
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def tick(archive: Archive, elapsed: float) -> None:
     archive.record.catch_up()
-    reservations.lapse_silent(archive)
+    settlements.lapse_silent(archive)
     campaigns = archive.campaigns.active()
     running = [campaign.uid for campaign in campaigns if _is_running(archive, campaign)]
     archive.campaigns.add_running_time(running, elapsed)
@@ -88,4 +88,4 @@ async def _repeat(work: Callable[[], Awaitable[None]], pause: float) -> None:
 def _is_running(archive: Archive, campaign: Campaign) -> bool:
     """An archive that is only being read, as under `collegium serve`, spends nobody's duration."""
     attended = any(archive.pulses.heard(("attended", uid), ATTENDED_SECONDS) for uid in (campaign.uid, ANY))
-    return attended and not obstacle(archive, campaign)
+    return attended and not obstacle(archive, campaign) and not waiting.is_halted(archive, campaign)

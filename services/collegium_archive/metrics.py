@@ -17,7 +17,7 @@ Sample = tuple[str, float, dict[str, str]]
 DESCRIPTIONS = {
     "campaign_phase": "1 for the phase that the campaign is in.",
     "campaign_verdict": "1 for the campaign's verdict.",
-    "campaign_obstacle": "1 while something that a person must mend holds the campaign up.",
+    "campaign_obstacle": "1 while something that a person or a provider must mend holds the campaign up.",
     "cost_usd_total": "Paid to providers, in US dollars.",
     "estimated_cost_usd_total": "The part of the cost that no provider reported.",
     "unpriced_calls_total": "Calls to models with no known price.",
@@ -62,8 +62,8 @@ class CampaignMetrics(Collector):
             yield "campaign_phase", phase == campaign.phase, {"phase": phase}
         if state.finding:
             yield "campaign_verdict", 1, {"verdict": state.finding.verdict}
-        if now.obstacle:
-            yield "campaign_obstacle", 1, {"reason": now.obstacle.reason}
+        if obstacle := now.obstacle or now.outage:
+            yield "campaign_obstacle", 1, {"reason": obstacle.reason}
         for outcome in get_args(Outcome):
             yield "experiments_total", state.outcomes.get(outcome, 0), {"outcome": outcome}
         runs = self._archive.runs.open(campaign.uid)

@@ -27,7 +27,10 @@ def ask(
     stop: str | Sequence[str] | None = None,
     seed: int | None = None,
 ) -> str:
-    """The subject model's reply to a text, or to a list of chat messages."""
+    """The subject model's reply to a text, or to a list of chat messages, without its thinking.
+
+    `max_tokens` limits a model that does not think. One that does is given the room that it needs.
+    """
     messages = [{"role": "user", "content": prompt}] if isinstance(prompt, str) else list(prompt)
     if system is not None:
         messages.insert(0, {"role": "system", "content": system})

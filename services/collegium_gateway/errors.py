@@ -1,4 +1,4 @@
-"""Errors in the form that OpenAI's clients read."""
+"""The gateway's errors, in a form that OpenAI's and Anthropic's clients both read."""
 
 from typing import Any
 
@@ -12,4 +12,9 @@ class Failure(Exception):
         self.code = code
 
     def body(self) -> dict[str, Any]:
-        return {"error": {"message": str(self), "type": "collegium_error", "code": self.code}}
+        kind = "invalid_request_error" if self.status == 400 else "collegium_error"
+        return {"type": "error", "error": {"message": str(self), "type": kind, "code": self.code}}
+
+
+def invalid(message: str) -> Failure:
+    return Failure(400, "InvalidRequest", message)

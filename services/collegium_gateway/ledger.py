@@ -3,21 +3,30 @@
 import asyncio
 import json
 import logging
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import urlencode
 from uuid import uuid4
 
 import aiohttp
 
 from collegium.api.base import Model, Reason
 from collegium.api.calls import HEARTBEAT_SECONDS, Call, Grant, OpenCalls, Settlement
+from collegium.retrying import patiently
+from collegium.tokens import Claims
 from collegium_gateway.errors import Failure
 
 PATIENCE_SECONDS = 120
 WAIT_SECONDS = 5
 log = logging.getLogger(__name__)
+
+
+class ArchiveAway(Failure):
+    def __init__(self) -> None:
+        super().__init__(
+            503, "ArchiveUnreachable", "The archive does not answer, so no call can be paid for."
+        )
 
 
 @dataclass(frozen=True)
@@ -32,12 +41,24 @@ class Ledger:
         self._headers = {"X-Collegium-Token": token, "Content-Type": "application/json"}
         self._open: set[str] = set()
 
-    async def reserve(self, call: Call) -> Reservation:
-        key, grant = uuid4().hex, None
-        while grant is None:
-            grant = json.loads(await self._send("PUT", f"/{key}?wait={WAIT_SECONDS}", call))
+    async def try_to_reserve(self, call: Call, wait: float = 0) -> Reservation | None:
+        """None if the call must still wait for others to settle."""
+        key = uuid4().hex
+        grant = json.loads(await self._send("PUT", f"/{key}?wait={wait}", call))
+        if grant is None:
+            return None
         self._open.add(key)
         return Reservation(key, Grant.model_validate(grant).output_tokens)
+
+    async def reserve(self, call: Call) -> Reservation:
+        while not (reservation := await self.try_to_reserve(call, WAIT_SECONDS)):
+            pass
+        return reservation
+
+    async def models(self, claims: Claims) -> list[str]:
+        """Those that a token may call."""
+        query = urlencode({"campaign": claims.campaign} | ({"agent": claims.agent} if claims.agent else {}))
+        return list(json.loads(await self._send("GET", f"/models?{query}")))
 
     async def settle(self, reservation: Reservation, settlement: Settlement) -> None:
         try:
@@ -66,18 +87,17 @@ class Ledger:
             headers=self._headers, timeout=timeout, connector=aiohttp.TCPConnector(limit=0)
         )
 
-    async def _send(self, method: str, path: str, body: Model) -> bytes:
-        deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.05
-        content = body.model_dump_json(exclude_none=True).encode()
-        while time.monotonic() < deadline:
-            with suppress(aiohttp.ClientError, TimeoutError):
-                async with self._http.request(method, self._url + path, data=content) as response:
-                    answer = await response.read()
-                if response.ok:
-                    return answer
-                if response.status < 500:
-                    why = Reason.model_validate_json(answer)
-                    raise Failure(response.status, why.reason, why.message)
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, 2)
-        raise Failure(503, "ArchiveUnreachable", "The archive does not answer, so no call can be paid for.")
+    @patiently(ArchiveAway, PATIENCE_SECONDS)
+    async def _send(self, method: str, path: str, body: Model | None = None) -> bytes:
+        content = body.model_dump_json(exclude_defaults=True).encode() if body else None
+        try:
+            async with self._http.request(method, self._url + path, data=content) as response:
+                answer = await response.read()
+        except (aiohttp.ClientError, TimeoutError):
+            raise ArchiveAway from None
+        if response.ok:
+            return answer
+        if response.status >= 500:
+            raise ArchiveAway
+        why = Reason.model_validate_json(answer)
+        raise Failure(response.status, why.reason, why.message)

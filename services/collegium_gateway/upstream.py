@@ -3,9 +3,9 @@
 import asyncio
 import json
 import os
-from collections import defaultdict
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import httpx2
@@ -13,23 +13,35 @@ import httpx2
 from collegium.api.base import CollegiumError
 from collegium.api.calls import Usage
 from collegium.providers import Provider
-from collegium_gateway.chat import Chat, usage_of
-from collegium_gateway.errors import Failure
+from collegium_gateway.failures import Classifier, Complaint, ProviderFailure
 from collegium_gateway.http import Connections
+from collegium_gateway.request import ModelRequest
+from collegium_model_apis.api import MALFORMED, Api, Json
+from collegium_model_apis.messages import VERSION
 
 FREE = Usage(input_tokens=0, output_tokens=0)
+MOST_TOKENS_A_SECOND = 1000
+"""Bounds what a provider can have written before it gave up or hung up."""
+HANG_UP_SECONDS = 5
+"""A provider that keeps closing connections this soon, with no answer, is serving nothing."""
+_MAX_EVENT_BYTES = 16 * 2**20
 Emit = Callable[[str], None]
-"""Takes the data of a stream's next event."""
+"""Takes a stream's next event, as it goes on the wire."""
 
 
 @dataclass(frozen=True)
 class Attempt:
     usage: Usage | None
     """None when the provider may have charged and did not say."""
-    answer: dict[str, Any] | None = None
-    failure: Failure | None = None
-    retry_after: float | None = None
-    """Set if another attempt may fare better."""
+    answer: Json | None = None
+    failure: ProviderFailure | None = None
+    has_stopped: bool = False
+    """Whether the provider is known to have stopped work when the attempt ended."""
+    seconds: float = 0
+
+    @property
+    def most_output_tokens(self) -> int | None:
+        return round(self.seconds * MOST_TOKENS_A_SECOND) if self.has_stopped and not self.usage else None
 
 
 class Upstream:
@@ -40,128 +52,136 @@ class Upstream:
         self._key = os.environ.get(provider.key_env, "").strip() if provider.key_env else ""
         if not (self._key.isascii() and self._key.isprintable()):
             raise CollegiumError(f"{provider.key_env} holds a line break or a character that no key has.")
+        self.classifier = Classifier(name, provider, self._key)
         self._seconds = provider.timeout.total_seconds()
         self._connections = Connections(httpx2.Timeout(None, connect=10))
-        self._unsupported: defaultdict[str, set[str]] = defaultdict(set)
+        self._is_hanging_up = False
 
-    async def attempt(self, chat: Chat, output_tokens: int, emit: Emit) -> Attempt:
-        url = f"{self._provider.url.rstrip('/')}/chat/completions"
-        headers = {"Content-Type": "application/json"} | (
-            {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        )
-        body = self._body(chat, output_tokens)
+    def url(self, path: str) -> str:
+        return self._provider.url.rstrip("/") + path
+
+    def headers(self, api: Api) -> dict[str, str]:
+        headers = {"Content-Type": "application/json"}
+        if api.name == "messages":
+            headers |= {"anthropic-version": VERSION} | ({"x-api-key": self._key} if self._key else {})
+        # Other servers of Anthropic's API differ in which of the two headers they read.
+        if self._key and not (api.name == "messages" and "//api.anthropic.com" in self._provider.url):
+            headers["Authorization"] = f"Bearer {self._key}"
+        return headers
+
+    async def attempt(self, request: ModelRequest, body: Json, emit: Emit, suffix: str = "") -> Attempt:
+        """`body` is sent as it is. With a `suffix` to the API's path, any object will do as the answer."""
+        began = time.monotonic()
+        attempt = await self._send(request, body, emit, suffix)
+        return replace(attempt, seconds=time.monotonic() - began)
+
+    async def _send(self, request: ModelRequest, body: Json, emit: Emit, suffix: str) -> Attempt:
+        api, began, response = request.api, time.monotonic(), None
+        url, headers = self.url(api.path + suffix + request.query), self.headers(api) | dict(request.headers)
         try:
             with self._connections.take() as http:
-                request = http.stream("POST", url, content=json.dumps(body), headers=headers)
-                async with asyncio.timeout(self._seconds), request as response:
-                    if not response.is_success:
-                        await response.aread()
-                        return self._refused(chat, body, response)
-                    if chat.stream:
-                        return await self._relay(chat, response, emit)
-                    return self._whole(await response.aread())
+                sending = http.stream("POST", url, content=json.dumps(body), headers=headers)
+                async with asyncio.timeout(self._seconds), sending as response:
+                    self._is_hanging_up = False
+                    if response.is_success and _is_stream(response):
+                        return await self._relay(request, body, response, emit)
+                    document = parse(await response.aread())
+            if not response.is_success:
+                return self._refused(response.status_code, document, response, body)
+            if suffix and isinstance(document, dict):
+                return Attempt(FREE, document)
+            return self._whole(request, body, document, response)
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            return self._fault(FREE, f"cannot be reached at {self._provider.url} ({error})")
+            return self._passing(FREE, f"cannot be reached at {self._provider.url} ({error})")
         except TimeoutError:
-            return self._fault(None, f"did not finish its answer in {self._seconds:g} s")
+            return self._passing(None, f"did not finish its answer in {self._seconds:g} s")
         except httpx2.RequestError as error:
-            return self._fault(None, f"broke off its answer ({type(error).__name__})")
+            if response is None:
+                return self._hung_up(time.monotonic() - began)
+            return self._passing(None, f"broke off its answer ({type(error).__name__})")
 
-    def _body(self, chat: Chat, output_tokens: int) -> dict[str, Any]:
-        unsupported = self._unsupported[chat.model]
-        body = {name: value for name, value in chat.body.items() if name not in unsupported}
-        body["model"] = chat.model.partition("/")[2]
-        # Ollama reads only the first, and reasoning models refuse it.
-        body["max_completion_tokens" if "max_tokens" in unsupported else "max_tokens"] = output_tokens
-        return body | ({"stream": True, "stream_options": {"include_usage": True}} if chat.stream else {})
+    def _hung_up(self, seconds: float) -> Attempt:
+        is_free = self._is_hanging_up and seconds < HANG_UP_SECONDS
+        self._is_hanging_up = True
+        attempt = self._passing(FREE if is_free else None, "closed the connection with no answer")
+        return replace(attempt, has_stopped=True)
 
-    def _whole(self, content: bytes) -> Attempt:
-        answer = _object(content)
-        choices = answer.get("choices")
-        if not (isinstance(choices, list) and choices and isinstance(_member(choices[0], "message"), dict)):
-            return self._fault(usage_of(answer), "sent an answer that is not a chat completion")
-        return Attempt(usage_of(answer), answer)
+    def _whole(self, request: ModelRequest, body: Json, answer: Any, response: httpx2.Response) -> Attempt:
+        api, usage = request.api, _usage(request.api, answer)
+        try:
+            if error := api.error(answer):
+                return self._error_inside(error, response, body, usage)
+            api.reply(answer)
+        except MALFORMED:
+            beginning = str(answer).replace(self._key or "\0", "…")[:120]
+            return self._passing(usage, f"sent what is not an answer of {api.path}: {beginning!r}")
+        if request.stream and not _is_stream(response):
+            return self._passing(usage, "answered whole where a stream was asked for")
+        # A client would stumble over a usage of the wrong shape.
+        return Attempt(usage, answer if usage else {**answer, "usage": None})
 
-    async def _relay(self, chat: Chat, response: httpx2.Response, emit: Emit) -> Attempt:
-        usage, text, ended = None, [], False
-        async for event in httpx2.EventSource(response):
-            if event.data == "[DONE]":
-                ended = True
-                break
-            chunk = _object(event.data)
-            choices = chunk.get("choices") or []
-            usage = usage_of(chunk) or usage
-            if not chunk or "error" in chunk or not isinstance(choices, list):
-                return self._fault(None, "sent an error in the middle of its answer")
-            for choice in choices:
-                text.append(str(_member(_member(choice, "delta"), "content") or ""))
-                ended = ended or bool(_member(choice, "finish_reason"))
-            if choices or chat.wants_usage:
-                emit(json.dumps(chunk))
-        if not ended:
-            return self._fault(None, "broke off its answer")
-        return Attempt(usage, {"choices": [{"message": {"role": "assistant", "content": "".join(text)}}]})
+    async def _relay(
+        self, request: ModelRequest, body: Json, response: httpx2.Response, emit: Emit
+    ) -> Attempt:
+        api, stream = request.api, request.api.stream()
+        wants_usage = request.body.get("stream_options", {}).get("include_usage") is True
+        try:
+            async for event in httpx2.EventSource(response, max_event_size=_MAX_EVENT_BYTES):
+                if event.data == "[DONE]":
+                    stream.has_ended = True
+                    break
+                if not event.data:
+                    continue
+                data = json.loads(event.data)
+                if error := api.error(data):
+                    return self._error_inside(error, response, body, _usage(api, data.get("response")))
+                # Written out first, since the stream keeps the event's parts and adds to them.
+                name = f"event: {event.event}\n" if event.event != "message" else ""
+                written = f"{name}data: {json.dumps(data)}\n\n"
+                stream.add(data)
+                # A chat's last chunk has the usage and no choice. A caller that did not ask would trip on it.
+                if request.stream and (wants_usage or data.get("choices") != []):
+                    emit(written)
+            answer = stream.answer()
+        except MALFORMED:
+            return self._passing(None, f"sent what is not a stream of {api.path}")
+        if not stream.has_ended:
+            return self._passing(None, "broke off its answer")
+        return self._whole(request, body, answer, response)
 
-    def _refused(self, chat: Chat, body: dict[str, Any], response: httpx2.Response) -> Attempt:
-        error, status = _object(response.content).get("error"), response.status_code
-        said = str(_member(error, "message") or error or response.text)
-        said = " ".join((said.replace(self._key, "…") if self._key else said).split())[:500]
-        code, parameter = _member(error, "code"), _member(error, "param")
-        if code in ("unsupported_parameter", "unsupported_value") and parameter in (
-            "max_tokens",
-            "temperature",
-            "top_p",
-        ):
-            self._unsupported[chat.model].add(parameter)
-            return Attempt(
-                FREE,
-                failure=Failure(400, "InvalidRequest", said),
-                retry_after=0 if parameter in body else None,
-            )
-        if status in (401, 403):
-            # Its words are left out: providers quote a part of the key.
-            where = self._provider.key_env or "its settings, which name no key"
-            return self._final(
-                "ProviderRefusedKey",
-                f"refused the key ({status}). Check the key in {where}. On a cluster, correct the Secret "
-                f"that providers.{self.name}.keySecret names, and restart the gateway.",
-            )
-        if status == 402 or code == "insufficient_quota":
-            return self._final("ProviderOutOfCredit", f"says that the account has no credit: {said}")
-        if status == 404 or code == "model_not_found":
-            return self._final(
-                "UnknownModel", f"has no model {body['model']!r} at {self._provider.url}: {said}"
-            )
-        if status in (408, 409, 429) or status >= 500:
-            asked = response.headers.get("retry-after", "")
-            # A proxy that gave up waiting cannot say whether the model went on to finish.
-            usage = None if status in (504, 524) else FREE
-            return self._fault(
-                usage, f"answered {status}: {said}", min(int(asked), 60) if asked.isdecimal() else 0
-            )
-        return Attempt(
-            FREE, failure=Failure(400, "InvalidRequest", f"Provider {self.name} answered {status}: {said}")
-        )
+    def _refused(self, status: int, error: Any, response: httpx2.Response, body: Json) -> Attempt:
+        failure = self.classifier.classify(Complaint.read(status, error, response.headers), body)
+        # A proxy that gave up waiting cannot say whether the model went on to finish.
+        return Attempt(None if status in (504, 524) else FREE, failure=failure)
 
-    def _fault(self, usage: Usage | None, what: str, retry_after: float = 0) -> Attempt:
-        return Attempt(
-            usage,
-            None,
-            Failure(502, "ProviderUnavailable", f"Provider {self.name} {what.rstrip('.')}."),
-            retry_after,
-        )
+    def _error_inside(
+        self, error: Any, response: httpx2.Response, body: Json, usage: Usage | None
+    ) -> Attempt:
+        """In a stream, or if it is a passing one, it may have struck after the model had begun."""
+        failure = self.classifier.classify(Complaint.read(None, error, response.headers), body)
+        may_have_begun = failure.kind == "passing" or _is_stream(response)
+        return Attempt(usage or (None if may_have_begun else FREE), failure=failure, has_stopped=True)
 
-    def _final(self, code: str, what: str) -> Attempt:
-        return Attempt(FREE, failure=Failure(424, code, f"Provider {self.name} {what}"))
+    def _passing(self, usage: Usage | None, what: str) -> Attempt:
+        return Attempt(usage, failure=self.classifier.unavailable(what))
 
 
-def _object(content: str | bytes) -> dict[str, Any]:
+def parse(content: bytes) -> Any:
+    """The JSON in a body, or else its text."""
     try:
-        found = json.loads(content)
+        return json.loads(content)
     except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
+        return content.decode(errors="replace")
 
 
-def _member(value: Any, name: str) -> Any:
-    return value.get(name) if isinstance(value, dict) else None
+def _is_stream(response: httpx2.Response) -> bool:
+    return "event-stream" in response.headers.get("content-type", "")
+
+
+def _usage(api: Api, answer: Any) -> Usage | None:
+    try:
+        usage = Usage(**api.usage(answer))
+    except (*MALFORMED, OverflowError):
+        return None
+    # No prompt has no tokens: zeros mean that the server does not count.
+    return usage if usage.input_tokens else None

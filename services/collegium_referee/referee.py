@@ -10,6 +10,7 @@ import time
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from collegium_model_apis import APIS
 from collegium_referee import evaluator as evaluators
 from collegium_referee import native, self_reported, shutdown
 from collegium_referee.archive import Archive, Lease
@@ -20,6 +21,7 @@ from collegium_referee.faults import Fatal, LeaseLost, RunFailed, fit
 from collegium_referee.output import Output
 from collegium_referee.pace import CurvePace
 from collegium_referee.relay import Models, Relay
+from collegium_referee.subject import Subject
 from collegium_referee.transport import Service, Unreachable
 
 _LONGEST_POLL = 30
@@ -36,7 +38,8 @@ class Referee:
         self._rules = bundle["rules"]
         self._timeout = parse_duration(self._rules["timeout"])
         max_calls = max(_MIN_CALLS, _CALLS_PER_ITEM * len(bundle["items"]))
-        self._models = Models(archive, gateway, bundle.get("subjectModel"), max_calls)
+        model, api = bundle.get("subjectModel"), APIS[bundle.get("subjectApi", "chat")]
+        self._models = Models(archive, Subject(gateway, model, api) if model else None, max_calls)
         self._evaluator: evaluators.Evaluator | None = None
         self._seeds: list[int] = []
         try:

@@ -13,20 +13,17 @@ from collegium_cell import AskError, wire
 from collegium_referee.archive import Archive, Lease
 from collegium_referee.clock import Clock
 from collegium_referee.faults import RunFailed
-from collegium_referee.transport import Service, Unreachable
+from collegium_referee.subject import Subject
+from collegium_referee.transport import BAD_REQUEST, Unreachable
 
 _MAX_AT_ONCE = 256
 _MAX_REQUEST_BYTES = 4 * 2**20
 _MAX_HELD_BYTES = 32 * 2**20
-_OPTIONS = ("temperature", "max_tokens", "top_p", "stop", "seed")
-_CALL_SECONDS = 1800
-_BAD_REQUEST = (400, 413, 422)
 
 
 class Models(NamedTuple):
     archive: Archive
-    gateway: Service | None
-    subject: str | None
+    subject: Subject | None
     max_calls: int
 
 
@@ -39,6 +36,7 @@ class Relay:
         self._lease = lease
         self._clock = clock
         self._calls = 0
+        self._closed = threading.Event()
         self._receiving = threading.Lock()
         self._open: dict[socket.socket, int] = {}
         """The calls in progress, with the size of each request."""
@@ -68,6 +66,9 @@ class Relay:
         return bool(knock)
 
     def close(self) -> None:
+        """Ends the calls of one process. A command with seeds goes on to start another."""
+        closed, self._closed = self._closed, threading.Event()
+        closed.set()
         for caller in self._open.copy():
             with suppress(OSError):
                 caller.shutdown(socket.SHUT_RDWR)
@@ -103,38 +104,11 @@ class Relay:
     def _ask(self, question: Any) -> str:
         if not self._models.subject:
             raise AskError("this campaign has no subjectModel, so a candidate cannot call ask()")
-        if not self._models.gateway:
-            raise RunFailed("error", "the referee was started without COLLEGIUM_GATEWAY_URL")
-        if not isinstance(question, dict):
-            raise AskError("ask() takes a text or a list of messages")
-        content = {name: question[name] for name in ("messages", *_OPTIONS) if question.get(name) is not None}
-        answer = self._models.gateway.request(
-            "POST",
-            "/v1/chat/completions",
-            {**content, "model": self._models.subject},
-            headers={"X-Collegium-Run": str(self._lease.run), "X-Collegium-Epoch": str(self._lease.epoch)},
-            timeout=_CALL_SECONDS,
-            patience=60,
-        )
-        if answer.status in _BAD_REQUEST:
-            raise AskError(answer.complaint())
-        if answer.status == 402:
-            cause = answer.complaint()
-            raise RunFailed(
-                "crashed", f"the candidate reached its cost cap ({cause}); make fewer or shorter calls"
-            )
-        if answer.status != 200:
-            raise RunFailed("error", f"the call to {self._models.subject} failed: {answer.complaint()}")
-        try:
-            return str(answer.json()["choices"][0]["message"].get("content") or "")
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise RunFailed(
-                "error", f"{self._models.subject} sent a reply that is not a completion"
-            ) from None
+        return self._models.subject.ask(question, self._lease, self._closed)
 
     def _embed(self, texts: Any) -> Any:
         answer = self._models.archive.embed(texts)
-        if answer.status in _BAD_REQUEST:
+        if answer.status in BAD_REQUEST:
             raise AskError(answer.complaint())
         if answer.status != 200:
             raise RunFailed("error", f"the archive could not embed: {answer.complaint()}")

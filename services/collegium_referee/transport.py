@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import urlsplit
 
+BAD_REQUEST = (400, 413, 422)
 _IDLE_SECONDS = 2
 
 
@@ -24,6 +25,12 @@ class Answer(NamedTuple):
 
     def json(self) -> Any:
         return json.loads(self.body)
+
+    def code(self) -> str:
+        """The reason in an error of the gateway's."""
+        with suppress(ValueError, LookupError, TypeError):
+            return str(self.json()["error"]["code"])
+        return ""
 
     def complaint(self) -> str:
         """The message of an error in the archive's form or in OpenAI's."""
@@ -52,11 +59,11 @@ class Service:
         timeout: float = 60,
         patience: float = 300,
     ) -> Answer:
+        """It repeats the request by a loop of its own, since a referee can import no library."""
         headers = {"Authorization": f"Bearer {self._token}", **(headers or {})}
         body = None if content is None else json.dumps(content, allow_nan=False).encode()
         headers["Content-Type"] = "application/octet-stream" if file else "application/json"
-        deadline = time.monotonic() + patience
-        pause = 0.05
+        deadline, pause = None, 0.05
         while True:
             if file:
                 headers["Content-Length"] = str(os.fstat(file.fileno()).st_size)
@@ -68,6 +75,8 @@ class Service:
                 cause = answer.complaint()
             except (OSError, http.client.HTTPException) as error:
                 cause = str(error) or type(error).__name__
+            # From the first failure, since a model's call may have been open for long before it.
+            deadline = deadline or time.monotonic() + patience
             if time.monotonic() + pause > deadline:
                 raise Unreachable(f"the {self._name} at {self._url.geturl()} does not answer: {cause}")
             time.sleep(pause)

@@ -91,6 +91,5 @@ def test_a_field_is_found_under_any_decoration(text):
     assert replies.field(text, "idea") == "Go up"
 
 
-def test_prose_loses_its_markup_and_a_sentence_that_was_cut_off():
-    reply = replies.Reply("## Method\nIt is **good**.\n```\nx\n```\nIt uses 1.5 and", was_cut=True, tokens=9)
-    assert replies.prose(reply) == "It is good."
+def test_prose_loses_its_markup():
+    assert replies.prose("## Method\nIt is **good**.\n```\nx\n```\n") == "It is good."

@@ -149,7 +149,7 @@ def test_a_failing_baseline_fails_the_campaign_and_a_mended_one_runs(workspace):
     [
         ({"budgett": {}}, "unknown field 'budgett'; did you mean 'budget'?"),
         ({"task": dial.FILES | {"evaluator.py": "def evaluate(:"}}, "evaluator.py"),
-        ({"lab": {"model": "openai/gpt-4o-mini"}}, "Set OPENAI_API_KEY"),
+        ({"lab": {"model": "openai/gpt-6-luna"}}, "Set OPENAI_API_KEY"),
         ({"sandbox": {"data": {"public": "scans"}}}, "--data DIR"),
     ],
 )

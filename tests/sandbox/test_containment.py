@@ -14,6 +14,7 @@ from typing import NamedTuple
 import pytest
 
 import collegium
+from collegium_operator.install_runtime import PACKAGES
 from tests.sandbox.harness import SERVICES, Sandbox, ordinary_user, python_for
 from tests.sandbox.misbehaviour import CASES
 from tests.sandbox.misbehaviour.case import (
@@ -60,7 +61,7 @@ def furnished(user, abi, timeout):
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_text(LABEL)
         (root / "tmp").mkdir()
-        for package in ("collegium_cell", "collegium_referee"):
+        for package in PACKAGES:
             shutil.copytree(SERVICES / package, root / "packages" / package)
         name = f"canary-{os.urandom(6).hex()}"
         tcp = listen(stack, socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0))

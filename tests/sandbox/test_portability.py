@@ -1,4 +1,4 @@
-"""The two packages are copied into any image, on either architecture."""
+"""The packages that are copied into any image, on either architecture."""
 
 import ast
 import errno
@@ -10,9 +10,9 @@ import sys
 import pytest
 
 from collegium_cell.confinement import bpf, policy
+from collegium_operator.install_runtime import PACKAGES
 from tests.sandbox.harness import SERVICES
 
-PACKAGES = ("collegium_cell", "collegium_referee")
 # From the kernel's tables, and not from the code under test.
 X86_64 = {"architecture": 0xC000003E, "read": 0, "socket": 41, "kill": 62, "openat": 257, "fchmodat": 268}
 ARM64 = {"architecture": 0xC00000B7, "read": 63, "socket": 198, "kill": 129, "openat": 56, "fchmodat": 53}

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from collegium_cell.confinement import landlock, paths
+from collegium_operator.install_runtime import PACKAGES
 from tests.sandbox import science
 from tests.sandbox.harness import SERVICES, Sandbox, ordinary_user, python_for, task_files
 
@@ -24,7 +25,7 @@ def sandbox(request):
     user, abi = request.param
     with tempfile.TemporaryDirectory() as packages:
         Path(packages).chmod(0o755)
-        for package in ("collegium_cell", "collegium_referee"):
+        for package in PACKAGES:
             shutil.copytree(SERVICES / package, Path(packages, package))
         environment = {"COLLEGIUM_LANDLOCK_ABI": abi, "PYTHONPATH": packages, "TMPDIR": "/tmp"}
         with Sandbox(task_files(), env=environment, user=user, python=python_for(user)) as sandbox:

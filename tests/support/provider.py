@@ -8,7 +8,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support.dialects import DIALECTS, Chat, Messages, Served, words
+
 CHARACTERS_A_TOKEN = 4
+APIS = ("chat", "responses", "messages")
+THOUGHT = "Let me think that through."
+CACHE_PRICES = {"cacheRead": "0.1", "cacheWrite": "1.25"}
 
 
 @dataclass
@@ -44,20 +49,60 @@ class Stall:
     then: object = "Late."
 
 
+@dataclass
+class HangUp:
+    """A closed connection, with no answer. It is not charged."""
+
+
+@dataclass
+class Raw:
+    """Exactly this JSON. It is not charged."""
+
+    body: object
+    status: int = 200
+
+
+@dataclass
+class Says:
+    """A reply with more to it than a text."""
+
+    text: str = ""
+    thinks: int | None = None
+    """Tokens of thought, in place of the provider's usual number. They count against the cap."""
+    tool: tuple | None = None
+    """A name and its arguments."""
+    refuses: bool = False
+    hides_thinking: bool = False
+    """As some chat servers do: it is neither shown, nor counted anywhere but in the total."""
+    ignores_cap: bool = False
+
+
 def prompt_of(request):
-    return "\n".join(message["content"] for message in request["messages"])
+    prompt = request.get("messages") or request["input"]
+    said = [prompt] if isinstance(prompt, str) else [words(one.get("content")) for one in prompt]
+    system = words(request.get("system") or request.get("instructions"))
+    return "\n".join([system, *said] if system else said)
 
 
 class ScriptedProvider:
-    """`script` takes a request's JSON, and gives a text or one of the faults above. One runs at a time."""
+    """`script` takes a request's JSON, and gives a text or one of the replies above. One runs at a time.
 
-    def __init__(self, script, host="127.0.0.1", port=0, key=None):
+    With `thinks` tokens of thought before each reply it is a reasoning model, which caches system prompts
+    and refuses what such models do. Without, its chat completions take anything, as a local server's do.
+    """
+
+    def __init__(self, script, host="127.0.0.1", port=0, key=None, thinks=0, apis=None):
         self.script = script
         self.key = key
+        self.thinks = thinks
+        self.apis = apis
         self.requests = []
+        self.paths = []
+        self.headers = []
         self.keys = set()
-        self.input_tokens = self.output_tokens = 0
+        self.served = []
         self.lock = threading.Lock()
+        self._cache = set()
         self._server = _Server((host, port), _Handler)
         self._server.provider = self
         self.url = f"http://{host}:{self._server.server_address[1]}/v1"
@@ -75,26 +120,51 @@ class ScriptedProvider:
     def prompts(self):
         return [prompt_of(request) for request in self.requests]
 
+    @property
+    def input_tokens(self):
+        return sum(served.input for served in self.served)
+
+    @property
+    def output_tokens(self):
+        return sum(served.output for served in self.served)
+
     def usd(self, input=1, output=2):
-        """What it served, at these prices for a million tokens."""
-        return Decimal(self.input_tokens * input + self.output_tokens * output) / 10**6
+        """Its own bill, at these prices for a million tokens and at CACHE_PRICES."""
+        read, write = map(Decimal, CACHE_PRICES.values())
+        costs = (s.plain * input + s.read * read + s.written * write + s.output * output for s in self.served)
+        return Decimal(sum(costs)) / 10**6
 
     def settings(self, input=1, output=2, **model):
         """An entry for a providers file, with the model `small`."""
-        small = {"prices": {"input": input, "output": output}, "contextWindow": 32768} | model
-        return {"url": self.url, "models": {"small": small}} | (
-            {"keyEnv": "SCRIPTED_KEY"} if self.key else {}
-        )
+        prices = {"input": input, "output": output} | (CACHE_PRICES if self.thinks else {})
+        small = {"prices": prices, "contextWindow": 200_000 if self.thinks else 32768} | model
+        optional = {"keyEnv": self.key and "SCRIPTED_KEY", "apis": self.apis}
+        return {"url": self.url, "models": {"small": small}} | {n: v for n, v in optional.items() if v}
 
-    def charge(self, request, text):
-        usage = {
-            "prompt_tokens": len(prompt_of(request)) // CHARACTERS_A_TOKEN + 1,
-            "completion_tokens": -(-len(text) // CHARACTERS_A_TOKEN),
-        }
+    def serve(self, dialect, request, says):
+        """Writes as much of the reply as the cap allows, and charges for it."""
+        cap = 10**9 if says.ignores_cap else dialect.cap(request)
+        thinks = self.thinks if says.thinks is None else says.thinks
+        text = says.text[: max(0, cap - thinks) * CHARACTERS_A_TOKEN]
+        ending = "refused" if says.refuses else "whole" if text == says.text and thinks <= cap else "cut"
+        prefix = dialect.cacheable(request) if self.thinks else ""
+        cached = len(prefix) // CHARACTERS_A_TOKEN
         with self.lock:
-            self.input_tokens += usage["prompt_tokens"]
-            self.output_tokens += usage["completion_tokens"]
-        return usage
+            is_read = prefix in self._cache
+            self._cache.add(prefix)
+            served = Served(
+                text=text,
+                thinking=THOUGHT if thinks and not says.hides_thinking else "",
+                tool=says.tool,
+                ending=ending,
+                plain=len(prompt_of(request)) // CHARACTERS_A_TOKEN + 1 - cached,
+                read=cached if is_read else 0,
+                written=0 if is_read else cached,
+                answer_tokens=-(-len(text) // CHARACTERS_A_TOKEN),
+                thinking_tokens=min(thinks, cap),
+            )
+            self.served.append(served)
+        return served
 
 
 class _Server(ThreadingHTTPServer):
@@ -118,42 +188,76 @@ class _Handler(BaseHTTPRequestHandler):
         self.close_connection = self.server.closed
         return not self.server.closed and super().parse_request()
 
+    def do_GET(self):
+        provider, name = self.server.provider, self.path.removeprefix("/v1/models").lstrip("/")
+        if provider.key not in (None, self._key()):
+            self._refuse(Chat(), Error(401, f"Incorrect API key provided: {self._key()}"))
+        elif name:
+            self._refuse(Chat(), Error(404, f"The model '{name}' does not exist", "model_not_found"))
+        else:
+            self._send(json.dumps({"data": [{"id": "small"}, {"id": "large"}]}).encode())
+
     def do_POST(self):
-        provider = self.server.provider
+        provider, path = self.server.provider, self.path.partition("?")[0]
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        key = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        if path == "/v1/messages/count_tokens":
+            self._send(
+                json.dumps({"input_tokens": len(prompt_of(request)) // CHARACTERS_A_TOKEN + 1}).encode()
+            )
+            return
+        dialect = DIALECTS[path]
         with provider.lock:
             provider.requests.append(request)
-            provider.keys.add(key)
-            refused = provider.key not in (None, key)
-            reply = Error(401, f"Incorrect API key provided: {key}") if refused else provider.script(request)
+            provider.paths.append(self.path)
+            provider.headers.append(self.headers)
+            provider.keys.add(self._key())
+            reply = self._objection(dialect, request) or provider.script(request)
         if isinstance(reply, Stall):
             time.sleep(reply.seconds)
             reply = reply.then
         if isinstance(reply, Error):
-            error = {"message": reply.message, "code": reply.code, "param": reply.param}
-            self._send(json.dumps({"error": error}).encode(), reply.status, headers=reply.headers)
+            self._refuse(dialect, reply)
+        elif isinstance(reply, HangUp):
+            self.close_connection = True
+        elif isinstance(reply, Raw):
+            self._send(json.dumps(reply.body).encode(), reply.status)
         elif isinstance(reply, Malformed):
-            provider.charge(request, "")
+            provider.serve(dialect, request, Says())
             self._send(reply.body)
         else:
-            self._complete(request, reply.text if isinstance(reply, Cut) else reply, isinstance(reply, Cut))
+            says = reply if isinstance(reply, Says) else Says(reply.text if isinstance(reply, Cut) else reply)
+            self._complete(dialect, request, says, isinstance(reply, Cut))
 
-    def _complete(self, request, whole, cut):
-        text = whole[: (request.get("max_tokens") or request["max_completion_tokens"]) * CHARACTERS_A_TOKEN]
-        usage = self.server.provider.charge(request, text)
-        choice = {"index": 0, "finish_reason": "stop" if text == whole else "length"}
-        answer = {"id": "scripted", "created": 0, "model": request["model"]}
-        if not request.get("stream"):
-            choices = [choice | {"message": {"role": "assistant", "content": text}}]
-            self._send(json.dumps(answer | {"choices": choices, "usage": usage}).encode(), cut=cut)
-            return
-        parts = [{"index": 0, "delta": {"content": text[at : at + 8]}} for at in range(0, len(text), 8)]
-        chunks = [answer | {"choices": [part]} for part in [*parts, choice | {"delta": {}}]]
-        if request.get("stream_options", {}).get("include_usage"):
-            chunks.append(answer | {"choices": [], "usage": usage})
-        events = "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])
-        self._send(events.encode(), kind="text/event-stream", cut=cut)
+    def _key(self):
+        if self.path.startswith("/v1/messages"):
+            return self.headers.get("x-api-key", "")
+        return self.headers.get("Authorization", "").removeprefix("Bearer ")
+
+    def _is_strict(self, dialect):
+        return self.server.provider.thinks or not isinstance(dialect, Chat)
+
+    def _objection(self, dialect, request):
+        if self.server.provider.key not in (None, self._key()):
+            return Error(401, f"Incorrect API key provided: {self._key()}")
+        if isinstance(dialect, Messages) and "anthropic-version" not in self.headers:
+            return Error(400, "anthropic-version: header is required")
+        fault = dialect.fault(request) if self._is_strict(dialect) else None
+        return fault and Error(400, fault[0], param=fault[1])
+
+    def _refuse(self, dialect, error):
+        self._send(json.dumps(dialect.error(error)).encode(), error.status, headers=error.headers)
+
+    def _complete(self, dialect, request, says, cut):
+        served = self.server.provider.serve(dialect, request, says)
+        answer = dialect.answer(request, served)
+        if self._is_strict(dialect):
+            dialect.checked(answer)
+        if says.hides_thinking:
+            answer["usage"] |= {"completion_tokens": served.answer_tokens, "completion_tokens_details": None}
+        if request.get("stream"):
+            self._send(dialect.stream(request, answer).encode(), kind="text/event-stream", cut=cut)
+        else:
+            self._send(json.dumps(answer).encode(), cut=cut)
 
     def _send(self, body, status=200, kind="application/json", headers=(), cut=False):
         self.send_response(status)

@@ -40,7 +40,9 @@ class Workspace:
     def __init__(self, folder):
         self.folder = folder
         self.state = StateFolder(folder / ".collegium")
-        self.environment = {n: v for n, v in os.environ.items() if not n.startswith("OPENAI_")}
+        self.environment = {
+            n: v for n, v in os.environ.items() if not n.startswith(("OPENAI_", "ANTHROPIC_"))
+        }
         self.environment["KUBECONFIG"] = str(folder / "no-kubeconfig")
         self.flags = []
 
@@ -61,6 +63,7 @@ class Workspace:
         self.write({"campaign.yaml": yaml.safe_dump_all(documents)})
 
     def use(self, provider, **settings):
+        """`settings` are those of its model."""
         self.write({"providers.yaml": json.dumps({"providers": {"scripted": provider.settings(**settings)}})})
         self.environment["SCRIPTED_KEY"] = provider.key or ""
         self.flags = ["--providers", "providers.yaml"]

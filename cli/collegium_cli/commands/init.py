@@ -40,7 +40,7 @@ def command(
     The task is a small example, a table of yours (--csv), a copy of a built-in one (--builtin), or a
     model's draft (--topic).
     """
-    from collegium.api.base import CollegiumError
+    from collegium.api.base import EXAMPLE_MODEL, CollegiumError
     from collegium.tasks import builtin_files, load
     from collegium.tasks.local_items import read_file, with_items
     from collegium.tasks.rows import read_rows
@@ -53,7 +53,7 @@ def command(
         raise CollegiumError("give either --csv FILE, or --builtin NAME with or without --items FILE")
     if topic is not None and (csv or builtin or not model):
         raise CollegiumError(
-            "--topic needs --model, such as openai/gpt-4o-mini, and neither --csv nor --builtin"
+            f"--topic needs --model, such as {EXAMPLE_MODEL}, and neither --csv nor --builtin"
         )
     check_model(model)
     notices: list[str] = []

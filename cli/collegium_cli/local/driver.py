@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from collegium.api.base import Reason
+from collegium.api.calls import OUTAGES
 from collegium.api.campaign import Campaign
 from collegium.api.lab import ResearchLab
 from collegium.api.plan import Desired, Observed, Progress, Workload
@@ -44,11 +45,15 @@ class Driver:
 
     @property
     def is_over(self) -> bool:
-        """Finished, or waiting for something that only a person can do."""
+        """Finished, or waiting for something that only a new run can bring. A provider may come back."""
         status = self.campaign.status
-        return self._settled and (
-            status.phase in (*FINISHED, "Suspended") or status.holds("Stalled") is not None
-        )
+        is_stuck = status.holds("Stalled") is not None and not self.waits_for_provider
+        return self._settled and (status.phase in (*FINISHED, "Suspended") or is_stuck)
+
+    @property
+    def waits_for_provider(self) -> bool:
+        stalled = self.campaign.status.holds("Stalled")
+        return stalled is not None and stalled.reason in OUTAGES
 
     def step(self) -> None:
         archive, uid = self._services.archive, self.campaign.metadata.uid
@@ -74,7 +79,7 @@ class Driver:
         progress = archive.put_campaign(
             campaign.metadata.uid, self._desired.model_copy(update={"phase": "Suspended"})
         )
-        if not campaign.status.holds("Stalled"):
+        if self.waits_for_provider or not campaign.status.holds("Stalled"):
             paused = campaign.model_copy(update={"spec": campaign.spec.model_copy(update={"suspend": True})})
             status = plan(paused, self._labs, progress, [], datetime.now(UTC)).status
             told = [one.model_copy(update={"message": one.message and STOPPED}) for one in status.conditions]
@@ -106,7 +111,9 @@ class Driver:
                 "PATH": os.pathsep.join([str(Path(sys.executable).parent), environment.get("PATH", "")]),
                 "OPENAI_BASE_URL": f"{services.gateway_url}/v1",
                 "OPENAI_API_KEY": environment["COLLEGIUM_TOKEN"],
-                "COLLEGIUM_MODEL": workload.agent.spec.model or "",
+                "ANTHROPIC_BASE_URL": services.gateway_url,
+                "ANTHROPIC_API_KEY": environment["COLLEGIUM_TOKEN"],
+                "COLLEGIUM_MODEL": workload.agent.spec.first_model or "",
             }
             return Process(command, environment | own, log)
         if workload.agent:

@@ -6,6 +6,7 @@ from types import TracebackType
 from rich.console import Console
 from rich.text import Text
 
+from collegium.api.kubernetes import Condition
 from collegium_cli.local.driver import Driver
 from collegium_cli.output import printable
 from collegium_cli.summary import one_line
@@ -19,6 +20,7 @@ class Narrator:
         self._console = Console(stderr=True, soft_wrap=True)
         self._spinner = self._console.status("Starting")
         self._told: set[tuple[object, ...]] = set()
+        self._outages: dict[str, str | None] = {}
         self._last = time.monotonic()
 
     def __enter__(self) -> "Narrator":
@@ -44,12 +46,25 @@ class Narrator:
             )
         if not status.agents and status.phase == "Running" and (waiting := status.holds("Reconciling")):
             self._once((name, waiting.reason), waiting.message)
+        stalled = status.holds("Stalled") if driver.waits_for_provider else None
+        self._tell_of_outage(name, stalled)
         for agent in status.agents:
             if agent.message:
                 self._once((name, agent.name, agent.message), f"{agent.name}: {agent.state}. {agent.message}")
         self._once((name, status.phase, status.best, status.papers), line)
         if not self._console.is_terminal and time.monotonic() - self._last > QUIET_SECONDS:
             self._once((line, stages), f"{line} ({stages})" if stages else line)
+
+    def _tell_of_outage(self, name: str, stalled: Condition | None) -> None:
+        """Once when it begins and once when it ends, however often the provider rewords it."""
+        reason = stalled.reason if stalled else None
+        if reason != self._outages.get(name):
+            self._outages[name] = reason
+            stop = "Ctrl-C stops it, and the same command resumes."
+            told = (
+                f"Stalled ({reason}). {stalled.message} {stop}" if stalled else "The provider answers again."
+            )
+            self._console.print(Text(printable(f"{name}: {told}")))
 
     def _once(self, key: tuple[object, ...], text: str) -> None:
         if key not in self._told:

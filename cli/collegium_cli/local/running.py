@@ -15,6 +15,7 @@ from collegium_cli.local.narrator import Narrator
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
 from collegium_cli.output import tell
+from collegium_gateway.check import check
 
 
 def run(
@@ -31,6 +32,7 @@ def run(
     if not manifests.campaigns:
         raise CollegiumError(f"There is no Campaign in {', '.join(map(str, paths))}.")
     config_maps = {name: _check(campaign, manifests, here) for name, campaign in manifests.campaigns.items()}
+    _check_models(manifests, folder, providers)
     here.require_confinement()
 
     with start(folder, providers, flags=flags) as services, Narrator() as narrator:
@@ -51,6 +53,21 @@ def run(
                     exporting.code_and_outputs(services.archive, progress.uid, progress.finding.commit),
                 )
         return [driver.campaign for driver in drivers]
+
+
+def _check_models(manifests: Manifests, folder: StateFolder, providers: Providers) -> None:
+    """So that a wrong key or name is told at once, and not after the baseline has run."""
+    models = set()
+    for name, campaign in manifests.campaigns.items():
+        stored, spec = folder.campaign(name), campaign.spec
+        if not spec.suspend and not (stored and stored.status.phase == "Completed"):
+            labs = [manifests.labs[lab.name].spec for lab in spec.labs if lab.name in manifests.labs]
+            models |= {model for lab in labs if lab.replicas for model in lab.models}
+            models |= {spec.subject_model} if spec.subject_model else set()
+    for model in sorted(models):
+        # The archive explains a provider that is missing.
+        if model.partition("/")[0] in providers.providers:
+            check(providers, model)
 
 
 def _check(campaign: Campaign, manifests: Manifests, here: Machine) -> Mapping[str, bytes] | None:

@@ -45,7 +45,7 @@ class Scorer:
         written = Campaign.parse({"metadata": {"name": f"eval-{uuid4().hex}"}, "spec": spec}, "The options")
         labs = {"nobody": ResearchLab.model_validate(_NOBODY)}
         driver = Driver(self.services, self.machine, apply(self.services, written), labs, files)
-        drive([driver], lambda driver: driver.campaign.status.baseline is not None)
+        drive([driver], _is_done)
 
         archive, uid = self.services.archive, driver.campaign.metadata.uid
         results = archive.contributions(uid, limit=1)
@@ -54,6 +54,13 @@ class Scorer:
             raise CollegiumError(stalled.message if stalled else "The solution was not run.")
         values = [value for _, value in archive.item_scores(uid, results[0].commit)]
         return Score(results[0], values, driver.progress.notices)
+
+
+def _is_done(driver: Driver) -> bool:
+    """A person is waiting for this one score, so a provider's outage is not sat out."""
+    if driver.waits_for_provider and (stalled := driver.campaign.status.holds("Stalled")):
+        raise CollegiumError(stalled.message.rpartition(" The campaign goes on")[0] or stalled.message)
+    return driver.campaign.status.baseline is not None
 
 
 def with_solution(files: Mapping[str, bytes], solution: Path) -> dict[str, bytes]:

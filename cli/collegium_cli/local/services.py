@@ -15,7 +15,7 @@ import httpx2
 
 from collegium.api.base import CollegiumError
 from collegium.client import Archive
-from collegium.providers import Providers
+from collegium.providers import KEY_VARIABLES, Providers
 from collegium.sockets import listen
 from collegium.tokens import KEY_VARIABLE, Claims, Role, sign
 from collegium_archive.files import replace
@@ -72,7 +72,7 @@ def start(
         if is_told or not described.exists():
             replace(described, json.dumps(providers.to_json()).encode(), folder.path / "logs", durable=True)
 
-        keys = {provider.key_env for provider in providers.providers.values()} | {"OPENAI_API_KEY"}
+        keys = {provider.key_env for provider in providers.providers.values()} | set(KEY_VARIABLES)
         shared = {KEY_VARIABLE: key, "COLLEGIUM_ARCHIVE_URL": urls["archive"]}
         processes = {}
         for name, bound in sockets.items():

@@ -1,6 +1,5 @@
 """Has a model draft a task from a topic, and tries and repairs the draft in confinement."""
 
-import asyncio
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,6 @@ from jinja2 import Environment, StrictUndefined
 
 from collegium import tasks
 from collegium.api.base import CollegiumError
-from collegium.api.calls import Usage
-from collegium.decisions.budget import dollars
 from collegium.providers import Providers
 from collegium.tasks.folder import MANIFESTS
 from collegium.tasks.spec import read_spec
@@ -22,11 +19,9 @@ from collegium_cli.local.machine import Machine
 from collegium_cli.local.scoring import Scorer, scorer
 from collegium_cli.output import figure, tell
 from collegium_cli.scaffold.folder import require_room, write_files
-from collegium_gateway.chat import Chat
-from collegium_gateway.upstream import Upstream
+from collegium_cli.scaffold.writer import Writer
 
 ROUNDS = 4
-ATTEMPTS = 3
 MAX_TOPIC = 16_000
 NAMES = ("task.yaml", "make_items.py", "evaluator.py", "solution.py")
 _HERE = Path(__file__).parent
@@ -67,7 +62,7 @@ def draft(topic: str, model: str, providers: Providers, unconfined: bool) -> Dra
     template = Environment(undefined=StrictUndefined, trim_blocks=True).from_string(
         (_HERE / "draft.md.j2").read_text()
     )
-    writer = _Writer(model, providers)
+    writer = Writer(model, providers)
     files: dict[str, str] = {}
     complaint = ""
     with (
@@ -80,10 +75,11 @@ def draft(topic: str, model: str, providers: Providers, unconfined: bool) -> Dra
                 if complaint
                 else f"Asking {model} for a draft."
             )
-            reply = writer.write(template.render(topic=topic, files=files, complaint=complaint))
             try:
-                written = edits.apply(reply, dict.fromkeys(NAMES, "") | files, "", NAMES.__contains__)
-                files = {name: text for name, text in written.items() if text}
+                reply = writer.write(template.render(topic=topic, files=files, complaint=complaint))
+                # A draft may be thrown away whole, so its files are not held against their successors.
+                written = edits.apply(reply, dict.fromkeys(NAMES, ""), "", NAMES.__contains__)
+                files |= {name: text for name, text in written.items() if text}
                 task, score = _try(bench, files, model, Path(out))
             except (Useless, tasks.TaskError) as error:
                 complaint = str(error)[:3000]
@@ -114,35 +110,3 @@ def _try(bench: Scorer, files: dict[str, str], model: str, out: Path) -> tuple[d
     }
     tasks.load(task)
     return task, result.score
-
-
-class _Writer:
-    """Calls the provider directly: there is no campaign yet, and the rounds bound the cost."""
-
-    def __init__(self, model: str, providers: Providers) -> None:
-        self._model = model
-        self._providers = providers
-        self._usage: list[Usage | None] = []
-
-    def write(self, prompt: str) -> str:
-        request = {"model": self._model, "messages": [{"role": "user", "content": prompt}]}
-        return asyncio.run(self._write(Chat.parse(json.dumps(request).encode())))
-
-    def cost(self) -> str:
-        tariff, known = self._providers.tariff(self._model), [usage for usage in self._usage if usage]
-        if tariff is None or len(known) < len(self._usage):
-            return f"Drafting took {len(self._usage)} calls, whose cost is not known."
-        return f"Drafting cost {dollars(sum(map(tariff, known)))}, besides any calls by the baseline."
-
-    async def _write(self, chat: Chat) -> str:
-        upstream = Upstream(self._model.partition("/")[0], self._providers.of(self._model))
-        for _ in range(ATTEMPTS):
-            attempt = await upstream.attempt(chat, self._providers.output_tokens(self._model, None), print)
-            self._usage.append(attempt.usage)
-            if attempt.answer:
-                text = str(attempt.answer["choices"][0]["message"].get("content") or "")
-                return text.replace("\r\n", "\n").encode(errors="replace").decode()
-            if attempt.retry_after is None:
-                break
-            await asyncio.sleep(max(1, attempt.retry_after))
-        raise CollegiumError(str(attempt.failure))

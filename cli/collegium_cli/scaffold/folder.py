@@ -10,7 +10,7 @@ import yaml
 from jinja2 import Environment, StrictUndefined
 from pydantic import TypeAdapter, ValidationError
 
-from collegium.api.base import CollegiumError
+from collegium.api.base import EXAMPLE_MODEL, CollegiumError
 from collegium.api.kubernetes import GROUP, VERSION
 from collegium.api.lab import LabSpec
 from collegium.api.scalars import ModelName
@@ -23,7 +23,6 @@ from collegium_cli.output import show, show_json, tell
 _HERE = Path(__file__).parent
 _CONFIG_MAP_BYTES = 1_000_000
 _USD_A_PAPER = 3
-_USUAL_MODEL = "openai/gpt-4o-mini"
 
 
 def starter_files() -> dict[str, bytes]:
@@ -38,7 +37,7 @@ def check_model(model: str | None) -> None:
     try:
         TypeAdapter(ModelName | None).validate_python(model)
     except ValidationError:
-        raise CollegiumError(f"--model {model}: give provider/name, such as {_USUAL_MODEL}") from None
+        raise CollegiumError(f"--model {model}: give provider/name, such as {EXAMPLE_MODEL}") from None
 
 
 def require_room(folder: Path, names: Iterable[str]) -> None:
@@ -89,7 +88,7 @@ def _manifests(name: str, files: dict[str, bytes], model: str | None, goal: str 
     return template.render(
         name=name,
         goal=goal or f"{spec.direction.capitalize()} {spec.metric}.",
-        model=model or (_USUAL_MODEL if _asks(files) else None),
+        model=model or (EXAMPLE_MODEL if _asks(files) else None),
         asks=_asks(files),
     ).encode()
 

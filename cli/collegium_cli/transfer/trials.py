@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field
 
 from collegium import tasks
-from collegium.api.base import CollegiumError, Model
+from collegium.api.base import EXAMPLE_MODEL, CollegiumError, Model
 from collegium.api.runs import Outcome
 from collegium.api.scalars import Quantity, parse_quantity
 from collegium.api.task import TaskRules
@@ -56,7 +56,7 @@ def check_models(providers: Providers, models: Sequence[str], budgeted: bool) ->
     """Before the first run, so that a slip in the last model costs nothing."""
     for model in models:
         if not model.partition("/")[2]:
-            raise CollegiumError(f"--model {model}: give provider/name, such as openai/gpt-4o-mini")
+            raise CollegiumError(f"--model {model}: give provider/name, such as {EXAMPLE_MODEL}")
         if obstacle := providers.obstacle(model, "default", budgeted):
             raise CollegiumError(obstacle.message)
 

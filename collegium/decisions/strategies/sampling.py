@@ -10,5 +10,8 @@ from collegium.decisions.strategies.protocol import Record, Strategy
 class Sampling(Strategy):
     def brief(self, record: Record, agent: Agent, rng: Random) -> Brief:
         return Brief(
-            action="Experiment", reason="Each try starts afresh, so be bold.", base=record.baseline()
+            action="Experiment",
+            reason="Each try starts afresh, so be bold.",
+            base=record.baseline(),
+            allows_repair=False,
         )

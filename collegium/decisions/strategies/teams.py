@@ -58,6 +58,8 @@ class Teams(Strategy):
                     parents=[proposal.commit],
                     direction=direction,
                     tags=proposal.tags[1:],
+                    # An accepted proposal buys one run.
+                    allows_repair=False,
                     **shared,
                 )
             if not critiques:

@@ -22,15 +22,17 @@ def agent_pod(campaign: Campaign, agent: Agent, token_secret: str, settings: Set
     own = agent.spec.agent or AgentContainer()
     resources = complete(own.resources, settings.workloads.agent)
     command = own.command or ["python", "-m", "collegium_agent"]
-    # With these, any program built on an OpenAI client calls the gateway, on the campaign's budget.
+    # With these, OpenAI's and Anthropic's clients call the gateway, on the campaign's budget.
     variables = {
         "OPENAI_BASE_URL": f"{settings.url(settings.gateway)}/v1",
-        "COLLEGIUM_MODEL": agent.spec.model or "",
+        "ANTHROPIC_BASE_URL": settings.url(settings.gateway),
+        "COLLEGIUM_MODEL": agent.spec.first_model or "",
     }
     container = hardened_container("agent", command, resources, settings, own.image) | {
         "env": [
             *platform_environment(campaign, token_secret, settings, variables | NO_GPUS),
             token_variable("OPENAI_API_KEY", token_secret),
+            token_variable("ANTHROPIC_API_KEY", token_secret),
         ],
         "workingDir": WORKING_FOLDER,
         "volumeMounts": [mount("tmp", "/tmp"), mount("workspace", WORKING_FOLDER)],

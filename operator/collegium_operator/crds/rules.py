@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from collegium.api.base import EXAMPLE_MODEL
 from collegium.api.campaign import EDITABLE, EDITABLE_IN_SANDBOX
 from collegium.api.scalars import DURATION_PATTERN
 from collegium_operator.crds.schema import Schema
@@ -30,10 +31,12 @@ def constrain_campaign(spec: Schema) -> None:
 def constrain_lab(spec: Schema) -> None:
     _add(
         spec,
-        "self.workflow == 'Mutate' || has(self.model) || (has(self.agent) && has(self.agent.command))",
-        "this workflow needs a model, such as openai/gpt-4o-mini",
+        "self.workflow == 'Mutate' || has(self.model) || has(self.models)"
+        " || (has(self.agent) && has(self.agent.command))",
+        f"this workflow needs a model, such as {EXAMPLE_MODEL}",
         fieldPath=".model",
     )
+    _add(spec, "!(has(self.model) && has(self.models))", "give model or models, not both")
 
 
 def _add(schema: Schema, rule: str, message: str, **options: str) -> None:

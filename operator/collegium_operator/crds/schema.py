@@ -22,6 +22,7 @@ _COPIED = (
     "maxItems",
     "maxProperties",
     "required",
+    "x-kubernetes-preserve-unknown-fields",
 )
 _INT_OR_STRING = [{"type": "integer"}, {"type": "string"}]
 

@@ -8,7 +8,6 @@ from collegium_agent import replies
 from collegium_agent.desk import Desk
 from collegium_agent.editor import Editor
 from collegium_agent.errors import GiveUp, Useless
-from collegium_agent.replies import Reply
 from collegium_agent.stages.notebook import Notebook
 
 DIALOGUE_ROUNDS = 2
@@ -21,21 +20,17 @@ class Bench:
         self.notebook = notebook
         self.settings = desk.lab.laboratory
         stage = self.settings.stage(notebook.stage)
-        self.conversation = desk.conversation(
-            stage.name, notebook.brief.goal, stage.model, stage=stage, notebook=notebook
-        )
+        self.conversation = desk.conversation(stage.name, notebook.brief, stage, notebook=notebook)
 
     def save(self) -> None:
         self.desk.save(self.notebook.stage, self.notebook)
 
-    def say(
-        self, role: str, template: str, read: Callable[[Reply], str] = replies.words, **values: Any
-    ) -> str:
+    def say(self, role: str, template: str, read: Callable[[str], str] = replies.words, **values: Any) -> str:
         try:
             return self.conversation.ask(role, template, read, **values)
         except Useless as useless:
-            message = f"Nothing usable came in the {self.notebook.stage} stage. The model was told: {useless}"
-            raise GiveUp("UselessReplies", message) from None
+            message = f"{self.conversation.model} gave nothing usable in the {self.notebook.stage} stage."
+            raise GiveUp("UselessReplies", f"{message} {useless.advice} It was told: {useless}") from None
 
     def dialogue(self, opener: str, closer: str, template: str, conclusion: str, **values: Any) -> str:
         """Two roles take turns until `closer` gives its conclusion. In the last round it must."""

@@ -4,14 +4,14 @@ from random import Random
 
 from collegium.api.record import Contribution, Note
 from collegium.client import Refused
-from collegium.decisions.repairs import is_gutted
+from collegium.clipping import beginning, clip
+from collegium_agent import repairs
 from collegium_agent.errors import Interrupted
 from collegium_agent.stages.bench import Bench
 from collegium_agent.stages.notebook import Attempt
 
 ROLE = "ML engineer"
 TOP_PROGRAMS = 2
-REPAIRS = 2
 
 
 def run(bench: Bench) -> str:
@@ -50,17 +50,17 @@ def _judge(bench: Bench, attempt: Attempt) -> None:
     except Refused as refusal:
         if refusal.status not in (413, 422):
             raise
-        bench.editor.note_useless(str(refusal))
+        bench.editor.note_refused(refusal)
         notebook.attempt = None
         notebook.steps += bool(notebook.results)
         return
     bench.editor.note_accepted()
     if all(result.commit != earlier.commit for earlier in notebook.results):
-        notebook.results.append(result.model_copy(update={"output": result.output[-2000:]}))
-    failed = result.outcome in ("crashed", "invalid", "timeout")
-    repair = _repair(bench, attempt, result) if failed and attempt.repairs < REPAIRS else None
+        notebook.results.append(result.model_copy(update={"output": clip(result.output, 2000)}))
+    may_repair = repairs.has_failed(result) and attempt.repairs < repairs.REPAIRS
+    repair = _repair(bench, attempt, result) if may_repair else None
     if repair is None:
-        reflection = bench.say(ROLE, "reflect", result=result)[:1500]
+        reflection = beginning(bench.say(ROLE, "reflect", result=result), 1500)
         desk.archive.note(desk.uid, Note(parents=[result.commit], text=reflection), attempt.key)
         notebook.reflections.append(reflection)
         notebook.steps += 1
@@ -68,24 +68,20 @@ def _judge(bench: Bench, attempt: Attempt) -> None:
 
 
 def _repair(bench: Bench, attempt: Attempt, failure: Contribution) -> Attempt | None:
-    """A repair that removes the method is not run: its score would be credited to an idea never tried."""
-    broken, parent = attempt.submission, attempt.base
-    base = bench.desk.archive.solution(bench.desk.uid, parent)
-    gutted = False
-    for repairs in range(attempt.repairs + 1, REPAIRS + 1):
-        edit = bench.editor.edit(
-            bench.conversation, ROLE, "repair", broken.files, failure=failure, gutted=gutted
+    desk, broken = bench.desk, attempt.submission
+    base = desk.archive.solution(desk.uid, attempt.base)
+    try:
+        mended = repairs.repair(
+            bench.editor, bench.conversation, ROLE, failure, broken.files, base, attempt.repairs
         )
-        if edit is None:
-            return None
-        gutted = is_gutted(base, broken.files, edit.files)
-        if not gutted:
-            description = f"Repaired: {broken.description.removeprefix('Repaired: ')}"
-            submission = edit.submission([failure.commit, parent], bench.notebook.brief, description)
-            return Attempt(submission=submission, base=parent, repairs=repairs)
-    text = "The repair of this run removed its method instead of mending it, so the method remains untested."
-    bench.desk.archive.note(
-        bench.desk.uid, Note(parents=[failure.commit], text=text), f"{attempt.key}-gutted"
-    )
-    bench.notebook.reflections.append(f"{broken.description}: {text}")
-    return None
+    except repairs.Gutted:
+        desk.archive.note(
+            desk.uid, Note(parents=[failure.commit], text=repairs.GUTTED), f"{attempt.key}-gutted"
+        )
+        bench.notebook.reflections.append(f"{broken.description}: {repairs.GUTTED}")
+        return None
+    if mended is None:
+        return None
+    edit, used = mended
+    submission = edit.submission([failure.commit, attempt.base], bench.notebook.brief)
+    return Attempt(submission=submission, base=attempt.base, repairs=used)

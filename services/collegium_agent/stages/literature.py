@@ -4,6 +4,7 @@ import logging
 
 from collegium.api.papers import Reading
 from collegium.client import Refused
+from collegium.clipping import beginning
 from collegium_agent import literature, replies
 from collegium_agent.stages.bench import Bench
 from collegium_agent.stages.notebook import Summary
@@ -48,7 +49,7 @@ def _summarise(bench: Bench, reading: Reading) -> Summary:
     source, paper = reading.source, reading.paper
     if paper is None:
         return Summary(key=source.key, title=source.title, text=reading.text)
-    text = bench.say(ROLE, "summary", reading=reading)[:2000]
+    text = beginning(bench.say(ROLE, "summary", reading=reading), 2000)
     score = paper.score if reading.files else None
     return Summary(
         key=source.key, title=source.title, text=text, score=score, verification=paper.verification

@@ -8,7 +8,6 @@ from statistics import mean
 from collegium.api.papers import Review
 from collegium_agent import replies
 from collegium_agent.errors import Useless
-from collegium_agent.replies import Reply
 from collegium_agent.stages.bench import Bench
 from collegium_agent.stages.writing import as_text
 
@@ -51,15 +50,14 @@ def run(bench: Bench) -> str:
     return f"{paper}\n\nReviews\n{said or 'No reviewer gave a usable form.'}"
 
 
-def _read(reviewer: str, reply: Reply) -> Review:
-    marks = {name: _mark(reply.text, name, top) for name, top in _SCALES.items()}
+def _read(reviewer: str, reply: str) -> Review:
+    marks = {name: _mark(reply, name, top) for name, top in _SCALES.items()}
     if marks["overall"] is None:
         raise Useless("Your form lacks the line `Overall:` with a whole number from 1 to 10.")
     parts = ("summary", "strengths", "weaknesses", "questions")
     next_label = replies.label(f"(?:{'|'.join((*parts, *_SCALES))})")
     texts = {
-        part: re.split(next_label, replies.passage(reply.text, part))[0].strip(' \n",')[:3000]
-        for part in parts
+        part: re.split(next_label, replies.passage(reply, part))[0].strip(' \n",')[:3000] for part in parts
     }
     return Review.model_validate({"reviewer": reviewer} | marks | texts)
 

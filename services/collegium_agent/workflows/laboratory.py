@@ -27,7 +27,9 @@ class Laboratory(Workflow):
 
     def begin(self, brief: Brief) -> None:
         assert brief.base
-        self._notebook = Notebook(brief=brief.model_copy(update={"files": {}}), base=brief.base)
+        self._notebook = Notebook(
+            brief=brief.model_copy(update={"files": {}, "leader": None}), base=brief.base
+        )
         self.resume()
 
     def resume(self) -> None:

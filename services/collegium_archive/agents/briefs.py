@@ -7,7 +7,9 @@ from collegium.api.agents import Assignment, Brief, PublicFile
 from collegium.api.plan import Agent
 from collegium.api.record import Contribution, Note
 from collegium.api.status import FINISHED
+from collegium.clipping import beginning
 from collegium.decisions.strategies import STRATEGIES
+from collegium_archive.agents.circumstances import circumstances
 from collegium_archive.agents.situation import Situation
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
@@ -36,6 +38,9 @@ def assignment(archive: Archive, campaign: Campaign, agent: Agent) -> Assignment
         packages=json.loads(archive.blobs.get(campaign.state.packages)),
         subject_model=campaign.spec.subject_model,
         context_windows={model: providers.context_window(model) for model in models},
+        apis={model: providers.apis(model)[0] for model in models},
+        item_count=len(task.development),
+        detectable=campaign.state.detectable,
         checkpoint=archive.roster.checkpoint(campaign.uid, agent.name),
     )
 
@@ -53,14 +58,16 @@ def brief(archive: Archive, uid: str, agent: Agent) -> Brief | None:
     _note_start(archive, campaign, agent)
     turn = archive.roster.get(uid, agent.name).turn
     rng = Random(f"{campaign.spec.seed}/{agent.name}/{turn}")
-    chosen = STRATEGIES[campaign.spec.strategy].brief(Situation(archive, campaign, agent), agent, rng)
+    record = Situation(archive, campaign, agent)
+    chosen = STRATEGIES[campaign.spec.strategy].brief(record, agent, rng)
     if chosen.action == "Wait":
         return None
     files = archive.record.solution(uid, chosen.base.commit) if chosen.base else {}
     history = [past.model_copy(update={"output": ""}) for past in chosen.history]
-    return chosen.model_copy(
-        update={"goal": campaign.spec.goal, "turn": turn, "files": files, "history": history}
-    )
+    fields = {"goal": campaign.spec.goal, "turn": turn, "files": files, "history": history}
+    if agent.spec.has_words:
+        fields |= circumstances(archive, campaign, agent, record, chosen, rng)
+    return chosen.model_copy(update=fields)
 
 
 def note(archive: Archive, campaign: Campaign, agent: Agent, written: Note, key: str) -> Contribution:
@@ -93,7 +100,6 @@ def _note_start(archive: Archive, campaign: Campaign, agent: Agent) -> None:
 
 
 def _preview(content: bytes) -> PublicFile:
-    beginning = content[:PREVIEW_BYTES]
-    return PublicFile(
-        size=len(content), beginning="" if b"\0" in beginning else beginning.decode(errors="replace")
-    )
+    start = content[: 2 * PREVIEW_BYTES]
+    text = "" if b"\0" in start else start.decode(errors="replace")
+    return PublicFile(size=len(content), beginning=beginning(text, PREVIEW_BYTES))

@@ -11,7 +11,7 @@ from collegium.decisions import verdict
 from collegium.decisions.strategies.protocol import Scope
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign, Frozen
-from collegium_archive.ledger import reservations
+from collegium_archive.ledger import settlements
 from collegium_archive.preprints import report
 from collegium_archive.queue import leases
 from collegium_archive.queue.results import sealed_repeats
@@ -42,7 +42,7 @@ async def conclude(archive: Archive, campaign: Campaign) -> None:
     finding = await _finding(archive, campaign)
     with archive.changing(campaign.uid):
         if is_due(archive, archive.campaigns.get(campaign.uid)):
-            reservations.lapse_all(archive, campaign.uid)
+            settlements.lapse_all(archive, campaign.uid)
             report.post(archive, archive.campaigns.update(campaign.uid, finding=finding))
 
 

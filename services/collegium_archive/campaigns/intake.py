@@ -33,6 +33,7 @@ async def put(archive: Archive, uid: str, desired: Desired) -> None:
             _note_edits(archive, old, campaign)
         if desired.phase == "Suspended":
             leases.take_back(archive, campaign)
+            archive.outages.forget(uid)
     if campaign.state.loaded is None:
         await _find_task(archive, campaign)
     lifecycle.advance(archive, uid)

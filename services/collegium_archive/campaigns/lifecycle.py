@@ -9,7 +9,7 @@ from collegium_archive.archive import Archive
 from collegium_archive.campaigns import confirmation
 from collegium_archive.campaigns.progress import obstacle
 from collegium_archive.campaigns.store import Campaign
-from collegium_archive.ledger import reservations
+from collegium_archive.ledger import settlements
 from collegium_archive.preprints import report
 from collegium_archive.queue import leases, results
 
@@ -34,7 +34,7 @@ def advance(archive: Archive, uid: str) -> None:
 def fail(archive: Archive, uid: str, failure: Reason) -> None:
     with archive.changing(uid):
         leases.cancel(archive, archive.campaigns.get(uid), "The campaign ended.")
-        reservations.lapse_all(archive, uid)
+        settlements.lapse_all(archive, uid)
         campaign = archive.campaigns.update(uid, failure=failure)
         if campaign.state.baseline:
             report.post(archive, campaign)

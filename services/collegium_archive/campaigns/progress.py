@@ -9,6 +9,7 @@ from collegium.api.status import FINISHED, Forecast, Spent
 from collegium.decisions import budget
 from collegium.decisions.strategies import STRATEGIES
 from collegium_archive.archive import Archive
+from collegium_archive.campaigns import waiting
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import DISK_FULL
 
@@ -17,7 +18,7 @@ LEAST_FREE_BYTES = 2**20
 
 def progress(archive: Archive, campaign: Campaign) -> Progress:
     uid, state = campaign.uid, campaign.state
-    waiting = {approval.agent: approval.as_reason() for approval in archive.approvals.open(uid)}
+    approvals = {approval.agent: approval.as_reason() for approval in archive.approvals.open(uid)}
     return Progress(
         uid=uid,
         namespace=campaign.namespace,
@@ -25,8 +26,9 @@ def progress(archive: Archive, campaign: Campaign) -> Progress:
         revision=campaign.desired.revision,
         phase=campaign.phase,
         task=state.task,
-        notices=state.notices,
+        notices=_notices(archive, campaign),
         obstacle=obstacle(archive, campaign),
+        outage=waiting.outage(archive, campaign),
         failure=state.failure,
         ended=state.ended,
         baseline=state.baseline,
@@ -35,6 +37,7 @@ def progress(archive: Archive, campaign: Campaign) -> Progress:
         finding=state.finding,
         report=state.report,
         spent=spent(archive, campaign),
+        models=archive.calls.by_model(uid),
         papers=state.papers,
         duplicates=state.duplicates,
         diversity=state.diversity,
@@ -44,7 +47,7 @@ def progress(archive: Archive, campaign: Campaign) -> Progress:
                 stage=agent.stage,
                 experiments=agent.experiments,
                 finished=agent.finished,
-                waiting=waiting.get(name),
+                waiting=approvals.get(name),
                 failure=agent.failure,
             )
             for name, agent in archive.roster.all(uid).items()
@@ -94,18 +97,23 @@ def obstacle(archive: Archive, campaign: Campaign) -> Reason | None:
             "The task's solution calls a model. Make the campaign anew, naming one in spec.subjectModel."
         )
         return Reason(reason="NoSubjectModel", message=message)
-    models = {model for agent in campaign.desired.agents for model in agent.spec.models}
     has_words = {agent.spec.has_words for agent in campaign.desired.agents}
     if STRATEGIES[spec.strategy].needs_words and has_words == {False}:
         message = (
             f"The {spec.strategy} strategy works through words, and Mutate has none. Add a lab with a model."
         )
         return Reason(reason="StrategyNeedsWords", message=message)
-    for model in sorted(models | ({spec.subject_model} if spec.subject_model else set())):
+    for model in campaign.desired.models:
         if trouble := archive.providers.obstacle(model, campaign.namespace, spec.budget.usd is not None):
             return trouble
     before_baseline = budget.Allowance(lease_seconds=rules.timeout.total_seconds() + budget.LEASE_SLACK)
     return None if state.outcomes else budget.shortfall(spec, state.allowance or before_baseline)
+
+
+def _notices(archive: Archive, campaign: Campaign) -> list[str]:
+    providers = archive.providers
+    models = [model for model in campaign.desired.models if model.partition("/")[0] in providers.providers]
+    return [*filter(None, map(providers.notice, models)), *campaign.state.notices]
 
 
 def _forecast(campaign: Campaign) -> Forecast | None:

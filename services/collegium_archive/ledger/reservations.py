@@ -1,12 +1,11 @@
-"""Grants a model call only if the most that it could cost fits every limit, and settles it afterwards."""
+"""Grants a model call only if the most that it could cost fits every limit."""
 
-import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from sqlite3 import Row
 
 from collegium.api.base import Reason
-from collegium.api.calls import HEARTBEAT_SECONDS, Call, Grant, Settlement, Usage
+from collegium.api.calls import Call, Grant
 from collegium.api.lab import STAGES
 from collegium.decisions import budget
 from collegium_archive.archive import Archive
@@ -15,8 +14,6 @@ from collegium_archive.errors import Refusal
 from collegium_archive.queue import leases
 from collegium_archive.queue.runs import Run
 from collegium_archive.queue.submissions import require_searching
-
-_NOTHING = Usage(input_tokens=0, output_tokens=0)
 
 
 @dataclass(frozen=True)
@@ -39,25 +36,33 @@ def reserve(archive: Archive, key: str, call: Call) -> Grant | None:
     ):
         raise Refusal(403, trouble.reason, trouble.message)
 
-    tariff = archive.providers.tariff(call.model)
-
-    def cost(output_tokens: int) -> int:
-        return tariff(Usage(input_tokens=call.input_tokens, output_tokens=output_tokens)) if tariff else 0
-
+    cost = _most_cost(archive, call)
     month = f"{datetime.fromtimestamp(archive.clock(), UTC):%Y-%m}"
     tokens = archive.providers.output_tokens(call.model, call.output_tokens)
+    callers, reserved = _callers(archive, campaign), cost(tokens)
     for limit in _limits(archive, campaign, call.model, month, run):
-        if cost(tokens) <= limit.left - (limit.held or 0):
+        least = budget.LEAST_REPLY
+        if reserved > limit.left // callers:
+            # Each caller gets an even share of a tight budget, unless that would cut its reply short.
+            shortest, longest = archive.calls.reply_sizes(campaign.uid, call.model, lab)
+            least = max(least, call.least_output_tokens or shortest)
+            enough = min(tokens, max(least, budget.enough_tokens(longest)))
+            tokens = budget.affordable(cost, tokens, enough, limit.left // callers) or enough
+            reserved = cost(tokens)
+        if reserved <= limit.left - (limit.held or 0):
             continue
         if limit.held is not None:
             return None
-        # A shorter reply serves an agent. For a candidate it would silently change the score.
-        shorter = None if run else budget.affordable(cost, tokens, limit.left)
+        shorter = budget.affordable(cost, tokens, least, limit.left)
         if shorter is None:
-            least = budget.dollars(cost(tokens if run else min(tokens, budget.LEAST_REPLY)))
-            message = f"{limit.reached.message} The next call needed room for {least}."
+            needed = budget.dollars(cost(min(tokens, least)))
+            message = f"{limit.reached.message} The next call needed room for {needed}."
+            if beyond := sum(archive.overruns.of(call.model, archive.clock())):
+                message += (
+                    f" That allows for {call.model} having billed {beyond:,} tokens beyond a call's cap."
+                )
             raise _exhausted(archive, campaign, run, Reason(reason=limit.reached.reason, message=message))
-        tokens = shorter
+        tokens, reserved = shorter, cost(shorter)
 
     archive.calls.reserve(
         id=key,
@@ -71,48 +76,43 @@ def reserve(archive: Archive, key: str, call: Call) -> Grant | None:
         agent=call.agent,
         run=run and run.id,
         epoch=run and run.epoch,
-        priced=tariff is not None,
-        reserved=cost(tokens),
+        priced=archive.providers.tariff(call.model) is not None,
+        reserved=reserved,
+        prompt_bound=call.input_tokens,
         granted_tokens=tokens,
     )
     return Grant(output_tokens=tokens)
 
 
-def settle(archive: Archive, key: str, settlement: Settlement) -> None:
-    call = archive.calls.find(key)
-    if call is None:
-        raise Refusal(404, "CallNotFound", f"Call {key} was never reserved.")
-    if call["agent"]:
-        archive.pulses.beat(("agents", call["campaign"]))
-    if call["state"] != "settled":
-        _close(archive, call, settlement)
+def callable_models(campaign: Campaign, agent: str | None) -> list[str]:
+    """Without `agent`, those of the campaign's candidates."""
+    if agent is None:
+        return [campaign.spec.subject_model] if campaign.spec.subject_model else []
+    found = campaign.agent(agent)
+    return sorted(found.spec.models) if found and campaign.searching else []
 
 
-def lapse_silent(archive: Archive) -> None:
-    """A call whose gateway has died may have been served, so all that it reserved counts as spent."""
-    for call in archive.calls.open():
-        if archive.pulses.silence(("call", call["id"])) > 3 * HEARTBEAT_SECONDS:
-            _close(archive, call, Settlement())
+def _most_cost(archive: Archive, call: Call) -> Callable[[int], int]:
+    """What the call may cost, for a cap on its reply."""
+    tariff = archive.providers.tariff(call.model)
+    if tariff is None:
+        return lambda output_tokens: 0
+    if not tariff.knows(call.tier):
+        asked = " and ".join(f"`{name}: {value[:40]}`" for name, value in call.tier.items())
+        raise Refusal(400, "InvalidRequest", f"{call.model} has no known price with {asked}. Leave that out.")
+    overrun = archive.overruns.of(call.model, archive.clock())
+    input_tokens = call.input_tokens + overrun.input_tokens
+    return lambda output_tokens: tariff.most(
+        input_tokens, output_tokens + overrun.output_tokens, call.tier, call.caches_for_an_hour
+    )
 
 
-def lapse_all(archive: Archive, uid: str) -> None:
-    """So that a campaign's last word on its cost leaves out no call that may have been served."""
-    for call in archive.calls.open():
-        if call["campaign"] == uid:
-            _close(archive, call, Settlement())
-
-
-def _close(archive: Archive, call: Row, settlement: Settlement) -> None:
-    usage, transcript = settlement.usage, None
-    with archive.changing(call["campaign"]):
-        if settlement.transcript and call["agent"]:
-            transcript = archive.blobs.put_in_transaction(json.dumps(settlement.transcript).encode())
-        if usage is None or call["provider"] not in archive.providers.providers:
-            archive.calls.settle(call, "estimated", call["reserved"], _NOTHING, transcript)
-        else:
-            tariff = archive.providers.tariff(call["model"])
-            archive.calls.settle(call, "settled", tariff(usage) if tariff else 0, usage, transcript)
-    archive.pulses.forget(("call", call["id"]))
+def _callers(archive: Archive, campaign: Campaign) -> int:
+    """How many calls the campaign may want to have open at once."""
+    agents = sum(agent.spec.has_words for agent in campaign.desired.agents) if campaign.searching else 0
+    if campaign.spec.subject_model is None:
+        return max(1, agents)
+    return agents + campaign.spec.sandbox.parallelism * archive.tasks.rules(campaign).concurrency
 
 
 def _lab_of(campaign: Campaign, call: Call) -> str:
@@ -141,7 +141,7 @@ def _run_of(archive: Archive, campaign: Campaign, call: Call) -> Run:
     if cap and run.kind == "sealed":
         task = archive.tasks.of(campaign)
         cap = round(cap * len(task.sealed) / len(task.development)) if task.sealed else cap
-    if cap and archive.calls.of_run(run.id, run.epoch)[0] >= cap:
+    if cap and archive.calls.of_run(run.id, run.epoch).cost >= cap:
         message = f"The run used up its cost cap of {budget.dollars(cap)}. Make fewer or shorter model calls."
         raise Refusal(402, "CostCap", message)
     return run

@@ -37,6 +37,8 @@ def post(archive: Archive, campaign: Campaign) -> None:
         )
         sections.append(evidence.code(archive, campaign, baseline, winner))
     sections.append(_cost(archive, campaign))
+    if state.notices:
+        sections.append(Section(heading="Notices", paragraphs=[plain(notice) for notice in state.notices]))
     goal = plain(campaign.spec.goal)
     document = Document(
         title=f"Report of {campaign.desired.name}: {shorten(goal, 160, placeholder='…').rstrip('.')}",

@@ -11,6 +11,7 @@ from collegium.decisions import budget, verdict
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import Refusal
+from collegium_archive.ledger.outages import RUNS
 from collegium_archive.queue import results
 from collegium_archive.queue.measuring import item_values
 from collegium_archive.queue.runs import Run
@@ -19,6 +20,8 @@ HEARTBEAT_SECONDS = 5.0
 MAKE_WAY_SECONDS = 30
 MAX_ERRORS = 3
 MAX_LAPSES = 8
+OUTAGE_REST_SECONDS = 300
+"""While its provider is failing, a run that would be charged GPU time for the wait is tried this often."""
 _GPU_REACHED = Reason(reason="GpuHoursReached", message="budget.gpuHours has no room for another run.")
 _USD_REACHED = Reason(reason="UsdReached", message="budget.usd has no room for another run.")
 
@@ -40,6 +43,9 @@ def lease(
 
     leased = [other for other in runs if other.state == "leased"]
     wall = _wall_seconds(archive, campaign)
+    outage = archive.outages.of(uid).get(RUNS) if wall else None
+    if outage and archive.clock() - outage.seen < OUTAGE_REST_SECONDS:
+        return None
     if short := _shortage(archive, campaign, run, wall, leased):
         if not leased:
             starve(archive, campaign, run, short)
@@ -70,6 +76,8 @@ def report(archive: Archive, run: Run, report: Report, detectable: float | None 
         raise Refusal(422, "InvalidReport", "A scored run needs a score.")
     with archive.changing(run.campaign):
         _release(archive, run)
+        if _was_held_up(archive, run, report):
+            return
         if report.outcome == "error" and run.errors + 1 < MAX_ERRORS:
             archive.runs.update(run, errors=run.errors + 1)
         else:
@@ -117,6 +125,12 @@ def starve(archive: Archive, campaign: Campaign, run: Run, reason: Reason) -> No
                     results.cut_off(archive, victim, reason.message)
         if run.pool == "search":
             archive.campaigns.update(campaign.uid, closing=reason)
+
+
+def _was_held_up(archive: Archive, run: Run, report: Report) -> bool:
+    """Whether its GPU time ran out while a provider was failing. That says nothing of the candidate."""
+    is_late = report.outcome == "timeout" and report.seconds >= (run.wall_seconds or float("inf"))
+    return is_late and archive.calls.of_run(run.id, run.epoch).were_held_up
 
 
 def _next(archive: Archive, runs: list[Run], is_used: bool, has_tenure: bool) -> Run | None:

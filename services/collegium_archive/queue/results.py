@@ -19,6 +19,8 @@ from collegium_archive.queue.measuring import measure
 from collegium_archive.queue.runs import Run
 
 BEHAVIOURS = 50
+MOST_GAIN = 1e290
+"""So that a sum of gains stays finite."""
 
 
 def finish(archive: Archive, run: Run, report: Report, detectable: float | None = None) -> None:
@@ -145,6 +147,7 @@ def _contribute(archive: Archive, campaign: Campaign, run: Run, report: Report) 
         facts |= {"tags": submission.tags, "predicted": submission.predicted}
         if run.kind == "experiment":
             facts |= measure(archive, campaign, situation_of(archive, campaign, run), submission, report)
+            facts["model"] = _credit_model(archive, campaign, author, report, facts.get("gain"))
         kind: Kind = "setup" if run.kind == "baseline" else "result"
         contribution = archive.record.add(
             uid,
@@ -158,6 +161,22 @@ def _contribute(archive: Archive, campaign: Campaign, run: Run, report: Report) 
         )
     archive.calls.attribute(uid, author, run.id, contribution.commit)
     return contribution
+
+
+def _credit_model(
+    archive: Archive, campaign: Campaign, author: str, report: Report, gain: float | None
+) -> str | None:
+    """The model that wrote an experiment. Climbing back up to the baseline earns it nothing."""
+    call, baseline = archive.calls.last_answered(campaign.uid, author), campaign.state.baseline
+    if call is None:
+        return None
+    margin = 0.0
+    if gain is not None and report.score is not None and baseline:
+        over_baseline = archive.tasks.rules(campaign).sign * (report.score - baseline.score)
+        margin = max(0, min(gain, over_baseline, MOST_GAIN))
+    if report.outcome != "error":
+        archive.calls.credit(call, margin)
+    return str(call["model"])
 
 
 def _judge(archive: Archive, campaign: Campaign, target: str, score: float | None) -> Judgement:
@@ -188,8 +207,14 @@ def _charge(archive: Archive, campaign: Campaign, result: Contribution, report: 
 def _allowance(archive: Archive, campaign: Campaign, run: Run, report: Report) -> budget.Allowance:
     task = archive.tasks.of(campaign)
     ratio = len(task.sealed) / len(task.development) if task.rules.evidence == "items" else 1
-    cost, largest = archive.calls.of_run(run.id, run.epoch)
+    calls, subject = archive.calls.of_run(run.id, run.epoch), campaign.spec.subject_model
+    largest = calls.largest_reservation
+    if largest and subject and (tariff := archive.providers.tariff(subject)):
+        # The baseline's calls had all the room that they liked. A sealed run's need only enough.
+        largest = min(
+            largest, tariff.most(calls.largest_prompt_bound, budget.enough_tokens(calls.longest_reply))
+        )
     held = archive.clock() - run.leased_at if run.leased_at else 0
-    baseline = budget.BaselineCost(cost, largest, max(held, report.seconds))
+    baseline = budget.BaselineCost(calls.cost, largest, max(held, report.seconds))
     timeout = task.rules.timeout.total_seconds()
     return budget.allowance(campaign.spec, timeout, baseline, sealed_repeats(campaign, task), ratio)

@@ -5,11 +5,17 @@ from typing import Annotated
 from fastapi import APIRouter, Path
 
 from collegium.api.calls import Call, Grant, OpenCalls, Settlement
-from collegium_archive.ledger import reservations
+from collegium_archive.ledger import reservations, settlements
 from collegium_archive.routes.access import AsGateway, Wait
 
 router = APIRouter(prefix="/calls")
 CallId = Annotated[str, Path(max_length=64)]
+
+
+@router.get("/models")
+async def models(archive: AsGateway, campaign: str, agent: str | None = None) -> list[str]:
+    """Those that an agent may call, or without `agent` the campaign's candidates."""
+    return reservations.callable_models(archive.campaigns.get(campaign), agent)
 
 
 @router.put("/{key}")
@@ -21,7 +27,7 @@ async def reserve(archive: AsGateway, key: CallId, call: Call, wait: Wait = 0) -
 
 @router.put("/{key}/settlement", status_code=204)
 async def settle(archive: AsGateway, key: CallId, settlement: Settlement) -> None:
-    reservations.settle(archive, key, settlement)
+    settlements.settle(archive, key, settlement)
 
 
 @router.post("/heartbeat", status_code=204)

@@ -22,12 +22,15 @@ async def bundle(referee: AsReferee) -> Bundle:
     task = archive.tasks.of(campaign)
     if referee.pool == "confirmation" and campaign.state.frozen is None:
         raise Refusal(503, "NotFrozen", "The sealed evidence is not frozen yet.")
+    subject = campaign.spec.subject_model
+    is_provided = (subject or "").partition("/")[0] in archive.providers.providers
     return Bundle(
         rules=task.rules,
         public=task.public,
         hidden=task.hidden,
         items=task.development if referee.pool == "search" else confirmation.sealed_items(archive, campaign),
-        subject_model=campaign.spec.subject_model,
+        subject_model=subject,
+        subject_api=archive.providers.plain_api(subject) if subject and is_provided else "chat",
     )
 
 

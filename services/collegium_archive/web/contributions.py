@@ -11,6 +11,9 @@ from collegium.decisions.strategies.protocol import Scope
 from collegium_archive.queue.measuring import item_values
 from collegium_archive.routes.access import AsOwner, Visit
 from collegium_archive.web.rendering import page
+from collegium_model_apis import APIS
+from collegium_model_apis.api import MALFORMED, Turn
+from collegium_model_apis.reading import read
 
 router = APIRouter()
 MOST_DIFF_LINES = 2000
@@ -75,8 +78,26 @@ def _item_changes(owner: Visit, old: Contribution, new: Contribution) -> dict[st
 def _calls(owner: Visit, commit: str) -> list[dict[str, Any]]:
     calls = []
     for call in owner.archive.calls.of_contribution(owner.campaign.uid, commit)[-MOST_CALLS:]:
-        messages = (
-            json.loads(owner.archive.blobs.get(call["transcript"]))["messages"] if call["transcript"] else []
-        )
-        calls.append({**call, "usd": to_usd(call["cost"]), "messages": messages})
+        transcript = json.loads(owner.archive.blobs.get(call["transcript"])) if call["transcript"] else {}
+        shown = {
+            "usd": to_usd(call["cost"]),
+            "turns": _turns(transcript),
+            "notices": transcript.get("notices", []),
+        }
+        calls.append({**call, **shown})
     return calls
+
+
+def _turns(transcript: dict[str, Any]) -> list[Turn]:
+    if not transcript:
+        return []
+    try:
+        if "api" not in transcript:
+            # Format version 1 kept a chat's messages, with the reply as the last.
+            return APIS["chat"].turns(transcript)
+        api = APIS[transcript["api"]]
+        reply = read(api, transcript["answer"])
+        role = "assistant" if reply.ending == "whole" else f"assistant ({reply.ending})"
+        return [*api.turns(transcript["request"]), Turn(role, reply.text, reply.thinking, reply.tool_calls)]
+    except MALFORMED:
+        return [Turn("as recorded", json.dumps(transcript, indent=2, ensure_ascii=False))]

@@ -1,0 +1,127 @@
+"""Reads the code in a reply: whole files in fenced blocks, search-and-replace edits, or a unified diff.
+
+A run of code that the model did not mean wastes an experiment, and misleads whoever reads its result. So
+wherever a reply could mean two things, this raises Useless, with words that tell the model what to do.
+`pieces` finds the code in the text, `replacing` applies an edit, and `whole_files` tells a file from a part.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+
+from collegium_agent.edits import replacing, whole_files
+from collegium_agent.edits.pieces import Block, Replacement, split, without_edits
+from collegium_agent.errors import Useless
+
+__all__ = ["apply", "without_edits"]
+_ALTERNATIVE = re.compile(
+    r"(?i)\balternative|\b(option|variant) \w\b|\bor,? (you|we) (could|can)\b|\bif you('d| would)? prefer"
+)
+_RETRACTION = re.compile(
+    r"(?i)\b(scratch|ignore|disregard|forget|instead of) (that|the (above|previous|first))"
+)
+_CORRECTION = re.compile(
+    r"(?i)\b(mistake|wrong|bug|oops|wait|actually|sorry"
+    r"|correct(ed|ion)|fixed|revised|final (version|file|code))\b"
+)
+
+
+def apply(
+    reply: str,
+    files: Mapping[str, str],
+    entry: str,
+    may_write: Callable[[str], bool],
+    unseen: frozenset[str] = frozenset(),
+) -> dict[str, str]:
+    """The files after the reply's changes.
+
+    Code that names no file is `entry`'s. The model was shown only a part of the `unseen` files, or none.
+    """
+    replacements, blocks = split(reply, files, may_write)
+    sources = [block for block in blocks if whole_files.is_source(block, block.path or entry)]
+    chosen: dict[str, Block] = {}
+    for path in dict.fromkeys(block.path or entry for block in sources):
+        if path and (block := _whole_file(path, files.get(path, ""), sources, entry)):
+            chosen[path] = block
+    if rewritten := chosen.keys() & unseen:
+        raise Useless(f"You have not seen all of {min(rewritten)}, so change it by search-and-replace edits.")
+    changed = dict(files) | {path: block.code for path, block in chosen.items()}
+    edited = _replace_all(changed, replacements, set(chosen))
+    for block in sources:
+        path = block.path or entry
+        is_superseded = path in chosen and block.position <= chosen[path].position
+        if path and not is_superseded:
+            _require_harmless(
+                block, path, files.get(path, ""), changed.get(path, ""), path in {*chosen, *edited}
+            )
+    if not (chosen or edited):
+        if sources and (path := sources[-1].path or entry):
+            raise Useless(whole_files.fault(path, files.get(path, ""), sources[-1]) or "Name the file.")
+        raise Useless(
+            "Your reply has no code. Give a whole file in a fenced block, or search-and-replace edits."
+        )
+    for path in edited:
+        if fault := whole_files.syntax_fault(path, files.get(path, ""), changed[path]):
+            raise Useless(f"After your edits, {fault}")
+    return changed
+
+
+def _whole_file(path: str, old: str, sources: list[Block], entry: str) -> Block | None:
+    """The block that is meant as the file's new text, if one is."""
+    own = [block for block in sources if (block.path or entry) == path]
+    whole = [block for block in own if whole_files.fault(path, old, block) is None]
+    # The present file may be quoted beside its successor.
+    versions = [block for block in whole if block.code.split() != old.split()] or whole
+    for earlier, later in pairwise(versions):
+        is_correction = _is_correction(later.lead) and not _ALTERNATIVE.search(later.lead)
+        if earlier.code.split() != later.code.split() and not is_correction:
+            raise Useless(f"Your reply has {len(versions)} versions of {path}. Give only the one to run.")
+    if len(versions) == 1 and versions[0].code.split() == old.split() and len(sources) > 1:
+        return None
+    return versions[-1] if versions else None
+
+
+def _replace_all(files: dict[str, str], replacements: list[Replacement], rewritten: set[str]) -> set[str]:
+    """Gives the paths that it changed."""
+    if len({one.is_hunk for one in replacements}) > 1:
+        raise Useless("Your reply has both a diff and search-and-replace edits. Give the change once.")
+    if any(_ALTERNATIVE.search(one.lead) or _RETRACTION.search(one.lead) for one in replacements[1:]):
+        raise Useless("It is not clear which of your edits are meant. Give only those to apply.")
+    edited, seen = set(), dict[tuple[str | None, str], str]()
+    for one in replacements:
+        if (earlier := seen.get((one.path, one.old))) is not None:
+            if earlier != one.new:
+                raise Useless("Two of your edits replace the same lines differently. Give only one.")
+            continue
+        seen[one.path, one.old] = one.new
+        restated = [path for path in rewritten if one.path in (None, path)]
+        if one.new.strip() and any(_quotes(one.new, files[path]) for path in restated):
+            continue
+        path = replacing.replace(files, one)
+        if path in rewritten:
+            raise Useless(f"Your reply has both a whole {path} and an edit to it. Give one or the other.")
+        edited.add(path)
+    return edited
+
+
+def _require_harmless(block: Block, path: str, old: str, new: str, is_changed: bool) -> None:
+    """A block that was not applied may be an example or a quotation. It may not be a further change."""
+    if _quotes(block.code, new) or _quotes(block.code, old) or whole_files.is_usage(path, block.code):
+        return
+    if whole_files.touches(block.code, new) or _is_correction(block.lead):
+        if not is_changed:
+            raise Useless(whole_files.fault(path, old, block) or f"It is not clear what {path} should be.")
+        raise Useless(
+            f"Besides your change to {path}, your reply has a block that seems to change it again. "
+            "Give the whole change once: as one file, or as search-and-replace edits."
+        )
+
+
+def _is_correction(lead: str) -> bool:
+    return bool(_CORRECTION.search(lead) or _RETRACTION.search(lead))
+
+
+def _quotes(code: str, text: str) -> bool:
+    return {line.strip() for line in code.splitlines()} - {"", "..."} <= {
+        line.strip() for line in text.splitlines()
+    }

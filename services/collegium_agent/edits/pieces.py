@@ -1,0 +1,136 @@
+"""Finds the fenced blocks and the edits in a reply, and the file that each names."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from collegium_agent.errors import Useless
+
+_SEARCH = re.compile(r"^[ \t]*<{5,9} ?SEARCH", re.MULTILINE)
+_DIVIDER = re.compile(r"^[ \t]*={5,9}[ \t]*$", re.MULTILINE)
+_EDIT = re.compile(
+    r"^[ \t]*<{5,9} ?SEARCH[^\n]*\n(?P<old>.*?)^[ \t]*={5,9}[ \t]*\n(?P<new>.*?)^[ \t]*>{5,9} ?REPLACE[^\n]*",
+    re.MULTILINE | re.DOTALL,
+)
+_EDIT_WAS_HERE = "<<<<<<< SEARCH"
+_OPENING_FENCE = re.compile(r"^(?P<indent>[ \t]*)(?P<fence>`{3,}|~{3,})(?P<info>[^\n`]*)$", re.MULTILINE)
+_FENCE = re.compile(
+    _OPENING_FENCE.pattern + r"\n(?P<code>.*?)^(?P=indent)(?P=fence)[`~]*[ \t]*$", re.MULTILINE | re.DOTALL
+)
+_DIFF = re.compile(
+    r"\A\s*(diff --git |--- \S.*\n\+\+\+ |@@( |$)|\*\*\* (Begin Patch|Update File))", re.MULTILINE
+)
+_DIFF_FILE = re.compile(r"(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+)")
+_DIFF_NOISE = ("diff --git ", "index ", "new file mode", "\\ No newline", "*** Begin Patch", "*** End ")
+_PATH = re.compile(r"[\w./-]*\w")
+Namer = Callable[[str], str | None]
+
+
+@dataclass(frozen=True)
+class Block:
+    position: int
+    path: str | None
+    language: str
+    code: str
+    lead: str
+    """The prose since the last block."""
+
+
+@dataclass(frozen=True)
+class Replacement:
+    path: str | None
+    old: str
+    new: str
+    lead: str
+    is_hunk: bool = False
+
+
+def split(
+    reply: str, files: Mapping[str, str], may_write: Callable[[str], bool]
+) -> tuple[list[Replacement], list[Block]]:
+    name = partial(_named, files=files, may_write=may_write)
+    replacements, blocks, end = _edits(reply, name), [], 0
+    rest = _EDIT.sub(_EDIT_WAS_HERE, reply)
+    for fenced in _FENCE.finditer(rest):
+        lead, end = rest[end : fenced.start()], fenced.end()
+        code = re.sub(rf"(?m)^{fenced['indent']}", "", fenced["code"])
+        if not code.strip() or _EDIT_WAS_HERE in code:
+            continue
+        language = next(iter(re.split(r"[\s:]+", fenced["info"].strip().lower())), "")
+        comment = re.match(r"(?:#|//) *(?:file(?:name)?: *)?\S+\n", code, re.IGNORECASE)
+        hints = (fenced["info"], comment[0] if comment else "", lead)
+        path = next(filter(None, map(name, hints)), None)
+        if _DIFF.match(code) or language in ("diff", "patch"):
+            replacements += _hunks(code, path, lead, name)
+        else:
+            blocks.append(Block(fenced.start(), path, language, code, lead))
+    if _OPENING_FENCE.search(rest, end):
+        raise Useless(
+            "A fenced block in your reply is never closed. If a file itself holds ```, fence it with ````."
+        )
+    return replacements, blocks
+
+
+def without_edits(reply: str) -> str:
+    return _EDIT.sub("", reply)
+
+
+def _edits(reply: str, name: Namer) -> list[Replacement]:
+    found = list(_EDIT.finditer(reply))
+    if len(found) < len(_SEARCH.findall(reply)):
+        raise Useless("An edit lacks its ======= line or its >>>>>>> REPLACE line.")
+    edits, path, end = [], None, 0
+    for edit in found:
+        if _DIVIDER.search(edit["new"]):
+            raise Useless("An edit has two ======= lines, so it is not clear where its SEARCH part ends.")
+        lead, end = reply[end : edit.start()], edit.end()
+        # Edits that follow each other with no words between are of one file.
+        if _OPENING_FENCE.sub("", lead).strip():
+            path = name(lead)
+        edits.append(Replacement(path, edit["old"], edit["new"], lead))
+    return edits
+
+
+def _hunks(diff: str, path: str | None, lead: str, name: Namer) -> list[Replacement]:
+    """Each is found by its lines, since a model's line numbers and counts are rarely right."""
+    hunks: list[tuple[str | None, list[str]]] = [(path, [])]
+    lines = diff.rstrip("\n").split("\n")
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if header := _DIFF_FILE.match(line):
+            path = name(header[1])
+            if header[1] == "/dev/null":
+                raise Useless("A diff cannot remove a file. Leave it in place.")
+        if header or line.startswith("@@"):
+            hunks.append((path, []))
+        elif line.startswith(_DIFF_NOISE) or (line.startswith("--- ") and following.startswith("+++ ")):
+            continue
+        elif line[:1] in ("", " ", "+", "-"):
+            hunks[-1][1].append(line)
+        else:
+            raise Useless(f"In your diff, `{line[:80]}` does not begin with a space, + or -.")
+
+    def side(hunk: list[str], left_out: str) -> str:
+        return "".join(f"{line[1:]}\n" for line in hunk if line[:1] != left_out)
+
+    return [
+        Replacement(path, side(hunk, "+"), side(hunk, "-"), lead if place == 0 else "", is_hunk=True)
+        for place, (path, hunk) in enumerate(one for one in hunks if side(one[1], "+") != side(one[1], "-"))
+    ]
+
+
+def _named(before: str, files: Mapping[str, str], may_write: Callable[[str], bool]) -> str | None:
+    """The file that the last line of text names, leaving aside an opening fence."""
+    line = re.sub(r"(?:\n|\A)[ \t]*(?:`{3,}|~{3,})\w*\s*\Z", "", before).rstrip().rpartition("\n")[2]
+    words: list[str] = [word.removeprefix("./") for word in _PATH.findall(line)]
+    for word in reversed(words):
+        known = [word] if word in files else [path for path in files if path.endswith(f"/{word}")]
+        if len(known) == 1:
+            return known[0]
+    # Only a line that is nothing but a name can make a new file.
+    if 0 < len(words) <= 2 and re.search(r"\w\.[a-zA-Z]\w{0,4}$", words[-1]):
+        if may_write(words[-1]):
+            return words[-1]
+        if len(files) > 1:
+            raise Useless(f"{words[-1]} is not part of the solution, so you may not change it.")
+    return None

@@ -1,0 +1,96 @@
+"""Applies one search-and-replace edit, where it fits in exactly one place."""
+
+import re
+from textwrap import dedent, indent
+
+from collegium_agent.edits.pieces import Replacement
+from collegium_agent.edits.whole_files import elision
+from collegium_agent.errors import Useless
+
+# So that `x = 1` is found neither in `max = 1` nor in `x = 10`, `x = 1.5` or `x = 1e-3`.
+_TOKEN_BEGINS, _TOKEN_ENDS = r"(?<![\w.])", r"(?!\w|\.\d)"
+
+
+def replace(files: dict[str, str], edit: Replacement) -> str:
+    """Changes `files`, and gives the path that it changed."""
+    if not edit.old.strip():
+        return _add(files, edit)
+    path, match = _find(files, edit)
+    text, new = files[path], edit.new.removesuffix("\n")
+    if left_out := elision(text, new):
+        raise Useless(
+            f"An edit leaves code out, at `{left_out}`. Write out all that replaces the SEARCH text."
+        )
+    if "margin" in match.groupdict():
+        new = _moved(new, _margin(edit.old), match["margin"])
+    if "\r\n" in text:
+        new = new.replace("\n", "\r\n")
+    before, after = text[: match.start()], text[match.end() :]
+    if not edit.new and before[-1:] in ("", "\n"):
+        after = re.sub(r"\A\r?\n", "", after)
+    files[path] = before + new + after
+    return path
+
+
+def _add(files: dict[str, str], edit: Replacement) -> str:
+    if edit.path is None:
+        raise Useless("An edit with an empty SEARCH part must have its file's name on the line above.")
+    text = files.get(edit.path, "")
+    if text and edit.is_hunk:
+        raise Useless("A hunk of your diff has no unchanged lines, so it is not clear where it goes.")
+    files[edit.path] = text + "\n" * (text[-1:] not in ("", "\n")) + edit.new
+    return edit.path
+
+
+def _find(files: dict[str, str], edit: Replacement) -> tuple[str, re.Match[str]]:
+    quoted = edit.old.strip().partition("\n")[0][:80]
+    for pattern in _patterns(edit):
+        paths = [edit.path] if edit.path else list(files)
+        found = [(path, match) for path in paths for match in _every_match(pattern, files.get(path, ""))]
+        if len(found) > 1:
+            raise Useless(f"The text that begins `{quoted}` occurs {len(found)} times. Add lines around it.")
+        if found:
+            return found[0]
+    raise Useless(
+        f"The text that begins `{quoted}` is not in {edit.path or 'any file'}. Copy whole lines, exactly."
+    )
+
+
+def _every_match(pattern: str, text: str) -> list[re.Match[str]]:
+    """Those that overlap too."""
+    compiled, found = re.compile(pattern, re.MULTILINE), list[re.Match[str]]()
+    while match := compiled.search(text, found[-1].start() + 1 if found else 0):
+        found.append(match)
+    return found
+
+
+def _patterns(edit: Replacement) -> list[str]:
+    """From the strictest. Trailing blanks and the kind of line break are beneath a model's notice."""
+    old = edit.old.removesuffix("\n")
+
+    def joined(lines: list[str]) -> str:
+        return r"[ \t]*\r?\n".join(lines)
+
+    exact = joined([re.escape(line.rstrip()) for line in old.split("\n")])
+    shifted, margin = [], r"(?P<margin>[ \t]*)"
+    for line in dedent(old).split("\n"):
+        shifted.append(margin + re.escape(line.rstrip()) if line.strip() else "")
+        margin = "(?P=margin)" if line.strip() else margin
+    patterns = [rf"^{exact}[ \t]*(?=\r?$)", rf"^{joined(shifted)}[ \t]*(?=\r?$)"]
+    if not edit.is_hunk and "\n" not in old and "\n" not in edit.new.removesuffix("\n"):
+        begins = _TOKEN_BEGINS if re.match(r"\w", old) else r"(?<![ \t])" if old[0].isspace() else ""
+        patterns.append(begins + exact + (_TOKEN_ENDS if re.search(r"[\w.]$", old.rstrip()) else ""))
+    return patterns
+
+
+def _margin(code: str) -> str:
+    margins = [line[: len(line) - len(line.lstrip())] for line in code.split("\n") if line.strip()]
+    return min(margins, key=len, default="")
+
+
+def _moved(new: str, written: str, actual: str) -> str:
+    """The replacement, indented as the file is where its SEARCH text was indented otherwise."""
+    lines = new.split("\n")
+    if new.strip() and _margin(new) != written:
+        raise Useless("An edit is not indented as the file is. Copy the lines with their indentation.")
+    return indent("\n".join(line.removeprefix(written) for line in lines), actual)

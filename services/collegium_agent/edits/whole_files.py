@@ -1,0 +1,158 @@
+"""Tells a whole file from a part of one, and from code that is only shown."""
+
+import ast
+import re
+import warnings
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from collegium_agent.edits.pieces import Block
+
+INSISTENCE = "(whole file)"
+"""After a file's name, this settles any doubt."""
+_LANGUAGES = {
+    ".py": ("python", "py", "python3"),
+    ".sh": ("bash", "sh", "shell"),
+    ".json": ("json",),
+    ".yaml": ("yaml", "yml"),
+    ".yml": ("yaml", "yml"),
+    ".md": ("markdown", "md", "text", "txt"),
+    ".txt": ("markdown", "md", "text", "txt"),
+}
+_OTHER_FILES = {"output", "console", "plaintext", "pycon", "math", "latex"}.union(*_LANGUAGES.values())
+_THINGS = "code|file|functions?|class(es)?|methods?|imports?|implementation|helpers?|logic|definitions?"
+_ELISION = re.compile(
+    r"^[ \t]*(?:(?:\.\.\.|…)[ \t]*$|(?:\.\.\.|…|pass)?[ \t]*(?:#|//|/\*|<!--|--)[ \t(\[]*(?:\.\.\.|…"
+    rf"|.*\b(?:rest|remainder) of (?:the |your )?(?:{_THINGS})\b"
+    rf"|(?:keep )?(?:the |your )?(?:existing|previous|original) (?:{_THINGS}) *(?:here|\.\.\.|…|$)"
+    r"|.*\b(?:unchanged|as before|omitted|the same as (?:before|above)|(?:stays?|remains?) the same"
+    r"|as (?:it is|they are))\W*$).*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_DEFINITION = re.compile(
+    r"^[ \t]*(?:(?:async )?def |class )(\w+)|^[ \t]*(\w+)[ \t]*[-+*/]?=(?!=)", re.MULTILINE
+)
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def is_source(block: Block, path: str) -> bool:
+    """Whether its language allows it to be that file."""
+    own = _LANGUAGES.get(PurePosixPath(path).suffix, ())
+    return block.language in own or block.language not in _OTHER_FILES
+
+
+def is_usage(path: str, code: str) -> bool:
+    """Whether it shows how the file is used."""
+    module = re.escape(PurePosixPath(path).stem)
+    return bool(re.search(rf"(?m)^(>>> |\$ |(from|import) ([\w.]+\.)?{module}\b)", code))
+
+
+def touches(code: str, text: str) -> bool:
+    """Whether it defines something that the text speaks of."""
+    return not {one or other for one, other in _DEFINITION.findall(code)}.isdisjoint(re.findall(r"\w+", text))
+
+
+def elision(old: str, new: str) -> str | None:
+    """A new line that stands for code which is not written out."""
+    known = {line.strip() for line in old.splitlines()}
+    return next(
+        (found[0].strip()[:80] for found in _ELISION.finditer(new) if found[0].strip() not in known), None
+    )
+
+
+def fault(path: str, old: str, block: Block) -> str | None:
+    """Why the block cannot be the file's new text."""
+    mend = "Give the whole file, or change a part by search-and-replace edits."
+    if broken := syntax_fault(path, old, block.code):
+        return f"{broken} {mend}"
+    if INSISTENCE in block.lead.lower():
+        return None
+    doubt = f"If it is meant as it stands, write `{path} {INSISTENCE}` on the line above it."
+    if left_out := elision(old, block.code):
+        return f"Your {path} leaves code out, at `{left_out}`. {mend} {doubt}"
+    if lost := _lost(path, old, block.code):
+        return f"Your {path} lacks {lost}, so it seems to be a part of the file. {mend} {doubt}"
+    return None
+
+
+def syntax_fault(path: str, old: str, new: str) -> str | None:
+    """Only where the old text parses, since the sandbox's Python may be newer than this one."""
+    if path.endswith(".py") and old.strip() and isinstance(_parse(old), ast.Module):
+        error = _parse(new)
+        if isinstance(error, str):
+            return f"{path} is not valid Python: {error}."
+    return None
+
+
+def _lost(path: str, old: str, new: str) -> str | None:
+    """What a whole file would have kept."""
+    before, after = (_parse(text) if path.endswith(".py") else None for text in (old, new))
+    if isinstance(before, ast.Module) and isinstance(after, ast.Module):
+        names, kept = _bound(before), _bound(after)
+        undefined = set() if "*" in kept else (_read(after) & names) - kept
+        entry_points = _entry_points(before)
+        if missing := (entry_points - kept) | undefined:
+            return ", ".join(f"`{name}`" for name in sorted(missing)[:6])
+        if entry_points:
+            return None
+        if is_usage(path, new) and not is_usage(path, old):
+            return "the code that it imports"
+        if kept < names and 2 * _lines(new) <= _lines(old):
+            return "most of the file's names"
+    elif re.search(r"\bmain\s*\(", old) and not re.search(r"\bmain\s*\(", new):
+        return "`main`"
+    return "most of the file's lines" if _lines(old) >= 12 and 3 * _lines(new) < _lines(old) else None
+
+
+@lru_cache(maxsize=32)
+def _parse(code: str) -> ast.Module | str:
+    """The tree, or what is wrong. Parsing runs nothing."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code.removeprefix("\ufeff"))
+    except SyntaxError as error:
+        return f"{error.msg}, at line {error.lineno} (`{(error.text or '').strip()[:80]}`)"
+    except (ValueError, RecursionError, MemoryError):
+        return "it is too deeply nested"
+
+
+def _entry_points(tree: ast.Module) -> set[str]:
+    """The public definitions that the file does not use itself, and so are there for the evaluator."""
+    body = [node for node in tree.body if not (isinstance(node, ast.If) and "__name__" in _read(node.test))]
+    points = set()
+    for node in body:
+        if isinstance(node, _Definition) and not any(
+            node.name in _read(other) for other in body if other is not node
+        ):
+            methods = [
+                one.name
+                for one in node.body
+                if isinstance(one, _Definition) and isinstance(node, ast.ClassDef)
+            ]
+            called = {one.attr for one in ast.walk(node) if isinstance(one, ast.Attribute)}
+            points |= {node.name, *(set(methods) - called)}
+    return {name for name in points if not name.startswith("_")}
+
+
+def _bound(tree: ast.AST) -> set[str]:
+    """Every name that is given a value, in any scope."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, _Definition | ast.ExceptHandler | ast.MatchAs) and node.name:
+            names.add(node.name)
+    return names
+
+
+@lru_cache(maxsize=4096)
+def _read(tree: ast.AST) -> frozenset[str]:
+    return frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
+
+
+def _lines(text: str) -> int:
+    return sum(bool(line.strip()) for line in text.splitlines())

@@ -1,0 +1,43 @@
+"""Has a model mend an edit whose run failed."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from collegium.api.record import Contribution
+from collegium.decisions.repairs import is_gutted
+from collegium_agent.editor import Edit, Editor
+
+if TYPE_CHECKING:
+    from collegium_agent.conversation import Conversation
+
+REPAIRS = 2
+"""The most calls for the repair of one edit."""
+GUTTED = "The repair of this run removed its method instead of mending it, so the method remains untested."
+
+
+class Gutted(Exception):
+    """Every repair removed the method. Its score would be credited to an idea that was never tried."""
+
+
+def has_failed(result: Contribution) -> bool:
+    return result.outcome in ("crashed", "invalid", "timeout")
+
+
+def repair(
+    editor: Editor,
+    conversation: "Conversation",
+    role: str,
+    failure: Contribution,
+    broken: dict[str, str],
+    base: Mapping[str, str],
+    used: int,
+) -> tuple[Edit, int] | None:
+    """The mended edit, and how many repairs are then used. None if the model's replies were useless."""
+    for number in range(used + 1, REPAIRS + 1):
+        edit = editor.edit(conversation, role, "repair", broken, failure=failure, gutted=number > used + 1)
+        if edit is None:
+            return None
+        if not is_gutted(base, broken, edit.files):
+            idea = f"Repaired: {failure.description.removeprefix('Repaired: ')}"
+            return edit.model_copy(update={"idea": idea}), number
+    raise Gutted

@@ -1,0 +1,29 @@
+ALTER TABLE calls ADD COLUMN prompt_bound INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE calls ADD COLUMN cached_tokens INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE calls ADD COLUMN reasoning_tokens INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE calls ADD COLUMN failure TEXT;
+ALTER TABLE calls ADD COLUMN gain REAL NOT NULL DEFAULT 0;
+CREATE INDEX calls_of_lab ON calls (campaign, lab) WHERE agent IS NOT NULL;
+
+ALTER TABLE totals ADD COLUMN longest_reply INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE totals ADD COLUMN shortest_reply INTEGER;
+ALTER TABLE totals ADD COLUMN experiments INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE totals ADD COLUMN improvements INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE totals ADD COLUMN gain REAL NOT NULL DEFAULT 0;
+
+CREATE TABLE outages (
+    campaign TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    model TEXT NOT NULL,
+    failure TEXT NOT NULL,
+    since REAL NOT NULL,
+    seen REAL NOT NULL,
+    PRIMARY KEY (campaign, agent)
+) WITHOUT ROWID;
+
+CREATE TABLE overruns (
+    model TEXT PRIMARY KEY,
+    input_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    seen REAL NOT NULL
+) WITHOUT ROWID
