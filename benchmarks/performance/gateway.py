@@ -19,6 +19,9 @@ from collegium.providers import Providers
 from collegium.tokens import Claims
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
+from collegium_model_apis import APIS
+from collegium_model_apis.api import Api, Question
+from tests.support.dialects import DIALECTS, Served
 from tests.support.stage import MODEL, SCRIPTED, Stage
 from tests.support.workspace import children
 
@@ -27,20 +30,21 @@ PROMPT = "Improve this program. " * 200
 
 
 def provide(listener: socket.socket) -> None:
-    async def complete(request: web.Request) -> web.Response:
+    served = Served(
+        "Done.", "", None, "whole", plain=1000, read=0, written=0, answer_tokens=2, thinking_tokens=0
+    )
+
+    async def answer(request: web.Request) -> web.Response:
         await request.read()
         await asyncio.sleep(PROVIDER_SECONDS)
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "Done."}}
-        return web.json_response(
-            {"choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 2}}
-        )
+        return web.json_response(DIALECTS[request.path].answer({"model": "small"}, served))
 
     app = web.Application()
-    app.router.add_post("/v1/chat/completions", complete)
+    app.router.add_routes([web.post(path, answer) for path in DIALECTS])
     web.run_app(app, sock=listener, print=None)
 
 
-async def latency(url: str, tokens: list[str], calls: int = CALLS) -> float:
+async def latency(url: str, api: Api, tokens: list[str], calls: int = CALLS) -> float:
     """The median. Callers begin evenly spread over one call's time, and call again as soon as answered."""
     seconds = []
 
@@ -49,12 +53,11 @@ async def latency(url: str, tokens: list[str], calls: int = CALLS) -> float:
         headers = {"Authorization": f"Bearer {token}"}
         async with aiohttp.ClientSession(headers=headers, raise_for_status=True) as http:
             for _ in range(calls):
-                body = {
-                    "model": MODEL,
-                    "messages": [{"role": "user", "content": f"{uuid4()} {PROMPT}"}],
-                }
+                body = api.request(
+                    Question(MODEL, [{"role": "user", "content": f"{uuid4()} {PROMPT}"}], 4096)
+                )
                 began = time.perf_counter()
-                async with http.post(f"{url}/v1/chat/completions", json=body) as answer:
+                async with http.post(f"{url}/v1{api.path}", json=body) as answer:
                     await answer.read()
                 seconds.append(time.perf_counter() - began)
 
@@ -70,19 +73,25 @@ def measure() -> Iterator[Row]:
         stage = Stage(folder)
         trial = stage.campaign(agents=CALLERS, budget={"usd": 1000})
         stage.archive.close()
-        scripted = SCRIPTED | {"url": f"{url}/v1", "concurrency": CALLERS}
+        scripted = SCRIPTED | {"url": f"{url}/v1", "concurrency": CALLERS, "apis": list(APIS)}
         with start(
             StateFolder(folder), Providers.model_validate({"providers": {"scripted": scripted}})
         ) as services:
             scope = {"role": "agent", "namespace": trial.namespace, "campaign": trial.uid}
             tokens = [services.token(Claims(**scope, agent=agent.name)) for agent in trial.agents]
-            uvloop.run(latency(services.gateway_url, tokens, calls=2))
+            uvloop.run(latency(services.gateway_url, APIS["chat"], tokens, calls=2))
             archive = children(psutil.Process(), "collegium_archive")
-            direct, before = uvloop.run(latency(url, tokens)), local.processor_seconds(archive)
-            metered = uvloop.run(latency(services.gateway_url, tokens))
+            direct, before = uvloop.run(latency(url, APIS["chat"], tokens)), local.processor_seconds(archive)
+            metered = {
+                name: uvloop.run(latency(services.gateway_url, api, tokens)) for name, api in APIS.items()
+            }
             spent = local.processor_seconds(archive) - before
         provider.kill()
-    added, work = metered / direct - 1, f"A model call through the gateway, {CALLERS} callers"
-    reference = f"called directly: {duration(direct)}"
-    yield Row(work, duration(metered), reference, f"{added:+.1%}", "under 3%", added < 0.03)
-    yield cost("Processor time of the archive for such a call", spent / (CALLERS * CALLS))
+    for name, seconds in metered.items():
+        added, work = (
+            seconds / direct - 1,
+            f"A call of the `{name}` API through the gateway, {CALLERS} callers",
+        )
+        reference = f"called directly: {duration(direct)}"
+        yield Row(work, duration(seconds), reference, f"{added:+.1%}", "under 3%", added < 0.03)
+    yield cost("Processor time of the archive for such a call", spent / (len(APIS) * CALLERS * CALLS))

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, WithJsonSchema, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from collegium.api.base import EXAMPLE_MODEL, Model, Strict
 from collegium.api.kubernetes import Metadata, Resources
@@ -36,10 +36,7 @@ class ModelChoice(CallSettings):
 
 
 NameOrChoice = Annotated[
-    ModelChoice,
-    BeforeValidator(lambda entry: {"name": entry} if isinstance(entry, str) else entry),
-    # A CRD has no type for "a text or an object".
-    WithJsonSchema({"x-kubernetes-preserve-unknown-fields": True}),
+    ModelChoice, BeforeValidator(lambda entry: {"name": entry} if isinstance(entry, str) else entry)
 ]
 
 

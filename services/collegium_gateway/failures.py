@@ -76,7 +76,7 @@ _UNSUPPORTED = _any_of(
 )
 _ONLY_THIS_VALUE = _any_of("value|only|both|when ")
 _INVALID = _any_of(r"invalid.(value|type)", "must be|should be|range|(above|below).m(ax|in)|expected")
-_CONVERSATION = re.compile(r"\b(messages|input|system|tools|tool_choice|response_format)(\[\d|\.\w|: )|role")
+_CONVERSATION = re.compile(r"\b(messages|input|system|tools|tool_choice|response_format)(\[\d|\.\w|: )")
 _CAP = re.compile(r"max_(completion_|output_|new_)?tokens|maxOutputTokens")
 _MEANING = frozenset(
     {"model", "messages", "input", "system", "instructions", "tools", "tool_choice", "functions", "stream"}
@@ -154,7 +154,7 @@ class Classifier:
         answered = f"answered {status}: {said}"
         if status == 402 or _NO_CREDIT.search(words):
             return self._needs_person("ProviderOutOfCredit", f"says that the account has no credit: {said}")
-        if status == 429 and "request too large" in words.lower():
+        if status in (413, 429) and re.search(r"(?i)request too large.*tokens per", words):
             # One request is over the account's limit for a minute, so no wait will make it fit.
             return self._too_long(sent, answered, is_about_cap=True)
         if status in (408, 409, 425, 429, 498) or (status >= 500 and not _TOO_LONG.search(words)):

@@ -113,17 +113,15 @@ def test_an_agent_chooses_among_the_files_of_a_solution_that_does_not_fit(worksp
 
 
 @pytest.mark.parametrize(
-    ("reply", "key", "reason", "calls"),
+    ("reply", "reason", "calls"),
     [
-        ("Let me think about that.", KEY, "UselessReplies", 9),
-        ("Unheard.", "wrong", "ProviderRefusedKey", 1),
-        (Error(404, "No such model.", "model_not_found"), KEY, "UnknownModel", 1),
+        ("Let me think about that.", "UselessReplies", 9),
+        (Error(400, "prompt is too long"), "InvalidRequest", 2),
     ],
 )
-def test_an_agent_that_can_get_nowhere_fails_with_the_reason(workspace, reply, key, reason, calls):
+def test_an_agent_that_can_get_nowhere_fails_with_the_reason(workspace, reply, reason, calls):
     with ScriptedProvider(lambda request: reply, key=KEY) as provider:
         workspace.use(provider)
-        workspace.environment["SCRIPTED_KEY"] = key
         workspace.describe({"model": MODEL})
         status = workspace.run(status=1)
     assert (status.phase, status.agents[0].reason, len(provider.requests)) == ("Failed", reason, calls)

@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.e2e.commands import ROOT, eventually, run
 from tests.e2e.tenant import IMAGE, Object, Tenant
-from tests.support.provider import ScriptedProvider
+from tests.support.provider import APIS, CACHE_PRICES, ScriptedProvider
 
 RELEASE = "collegium"
 CHART = ROOT / "charts/collegium"
@@ -24,6 +24,7 @@ PROVIDER_PORT = FIRST_PORT + WORKER
 PROVIDER_KEY = "canary-key-of-the-scripted-provider"
 MODEL = f"scripted-{WORKER}/small"
 CAPPED_MODEL, MONTHLY_USD = f"capped-{WORKER}/small", Decimal("0.03")
+REASONERS = {api: f"reasoner-{WORKER}/{api}" for api in APIS}
 USD_PER_MILLION = {"input": 1, "output": 2}
 
 
@@ -45,6 +46,10 @@ def _providers() -> dict[str, Object]:
         }
         providers[f"scripted-{worker}"] = scripted
         providers[f"capped-{worker}"] = scripted | {"monthlyUsd": str(MONTHLY_USD)}
+        reasoner = {"prices": USD_PER_MILLION | CACHE_PRICES, "contextWindow": 200_000}
+        providers[f"reasoner-{worker}"] = scripted | {
+            "models": {api: reasoner | {"apis": [api]} for api in APIS}
+        }
     return providers
 
 
@@ -67,9 +72,9 @@ class Installation(Tenant):
         self.helm("upgrade", "--install", RELEASE, str(chart), "--values=-", stdin=json.dumps(own | values))
         self.wait_until_ready()
 
-    def provider(self, script: Any) -> ScriptedProvider:
-        """The one behind `MODEL` and `CAPPED_MODEL`."""
-        return ScriptedProvider(script, provider_host(), PROVIDER_PORT, key=PROVIDER_KEY)
+    def provider(self, script: Any, thinks: int = 0) -> ScriptedProvider:
+        """The one behind `MODEL`, `CAPPED_MODEL` and `REASONERS`."""
+        return ScriptedProvider(script, provider_host(), PROVIDER_PORT, key=PROVIDER_KEY, thinks=thinks)
 
     def helm(self, *arguments: str, stdin: str | None = None) -> str:
         return run("helm", "--namespace", self.namespace, *arguments, stdin=stdin)

@@ -15,8 +15,8 @@ EVALUATOR = (
 ASKS = "from collegium_cell import ask\ndef solve(question='hello'):\n    return ask(question)"
 
 
-def completion(text):
-    return 200, {"choices": [{"message": {"role": "assistant", "content": text}}]}
+def completion(text, ending="stop"):
+    return 200, {"choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": ending}]}
 
 
 def doubling(request, headers):
@@ -137,3 +137,41 @@ def test_embed_takes_a_text_or_any_number_of_them_from_threads_and_forks():
 def test_outside_a_cell_ask_says_where_it_works():
     with pytest.raises(AskError, match="collegium eval"):
         ask("Anybody there?")
+
+
+def answer_to(call, complete):
+    """What `ask` gave the candidate, or the error that it raised."""
+    solution = f"from collegium_cell import ask\ndef solve():\n    print(repr({call}))\n    return 1"
+    with Sandbox(task_files(), complete=lambda request, headers: complete(request)) as sandbox:
+        report = sandbox.run(solution)
+    return report.output.strip() if report.outcome == "scored" else f"{report.outcome}: {report.detail}"
+
+
+def test_a_limit_that_thinking_uses_up_is_lifted_and_the_thinking_is_left_out():
+    def thinker(request):
+        return (
+            completion("<think>Six", "length") if "max_tokens" in request else completion("Hm.</think>\n42")
+        )
+
+    assert answer_to("ask('6 x 7?', max_tokens=5)", thinker) == "'42'"
+
+
+def test_a_limit_of_the_candidates_own_still_cuts_a_model_that_does_not_think():
+    assert answer_to("ask('A or B?', max_tokens=1)", lambda request: completion("B", "length")) == "'B'"
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"), [("length", "was cut off"), ("content_filter", "refused to answer")]
+)
+def test_a_reply_that_did_not_end_by_itself_is_an_error_and_no_answer(ending, cause):
+    said = answer_to("ask('Why?')", lambda request: completion("The answer is 4", ending))
+    assert said.startswith("crashed") and cause in said
+
+
+def test_stop_holds_even_where_the_model_does_not_take_it():
+    assert answer_to("ask('Count.', stop=['3', '2'])", lambda request: completion("1 2 3")) == "'1 '"
+
+
+def test_a_failure_that_needs_a_person_is_waited_out():
+    answers = iter([(424, {"error": {"code": "ProviderOutOfCredit", "message": "No."}}), completion("Paid.")])
+    assert answer_to("ask('Well?')", lambda request: next(answers)) == "'Paid.'"

@@ -8,7 +8,7 @@ from uuid import uuid4
 from starlette.testclient import TestClient
 
 from collegium import client
-from collegium.api.calls import Call, Settlement, Usage
+from collegium.api.calls import Call, CallFailure, Settlement, Usage
 from collegium.api.campaign import CampaignSpec
 from collegium.api.lab import LabSpec
 from collegium.api.plan import Agent, Desired
@@ -76,6 +76,14 @@ class Trial:
         self.put("Pending")
         stage.operator.put_task(self.uid, {path: text.encode() for path, text in files.items()})
         self.put("Baselining")
+
+    @classmethod
+    def resumed(cls, stage, uid):
+        """One that the archive has already."""
+        trial, desired = cls.__new__(cls), stage.archive.campaigns.get(uid).desired
+        trial.stage, trial.uid, trial.namespace, trial.name = stage, uid, desired.namespace, desired.name
+        trial.spec, trial.agents = desired.spec.to_json(), desired.agents
+        return trial
 
     def put(self, phase, ended=None, **changes):
         self.spec |= changes
@@ -176,6 +184,15 @@ class Trial:
         key = uuid4().hex
         grant = self.stage.client(role="gateway").request("PUT", f"/calls/{key}", call).json()
         return grant and (key, grant["outputTokens"])
+
+    def fail_call(self, kind, **caller):
+        """Makes a call that the provider fails at no cost."""
+        reasons = {"passing": "ProviderUnavailable", "needsPerson": "ProviderOutOfCredit"}
+        reason = reasons.get(kind, "InvalidRequest")
+        failure = CallFailure(kind=kind, reason=reason, message="Provider scripted says <no>.")
+        settlement = Settlement(usage=Usage(input_tokens=0, output_tokens=0), failure=failure)
+        key, _ = self.reserve(**caller)
+        self.stage.client(role="gateway").request("PUT", f"/calls/{key}/settlement", settlement)
 
     def settle(self, key, input_tokens, output_tokens, transcript=None):
         usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)

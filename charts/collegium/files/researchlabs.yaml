@@ -109,7 +109,49 @@ spec:
                 minItems: 1
                 maxItems: 16
                 items:
+                  required:
+                  - name
+                  properties:
+                    reasoningEffort:
+                      description: 'How hard the model thinks: none, minimal, low, medium, high, xhigh or max. The
+                        default is its own.'
+                      type: string
+                      enum:
+                      - none
+                      - minimal
+                      - low
+                      - medium
+                      - high
+                      - xhigh
+                      - max
+                    temperature:
+                      description: 'From 0 to 2. Quote a decimal: "0.7". It is left out for a model that does not
+                        take it.'
+                      pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                      x-kubernetes-int-or-string: true
+                      minimum: 0
+                      maxLength: 40
+                      maximum: 2
+                    maxOutputTokens:
+                      description: The cap on one reply, thinking included. The default fits the model, and grows
+                        if it thinks more.
+                      type: integer
+                      minimum: 16
+                      maximum: 1000000
+                    name:
+                      description: The model, as provider/name.
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
+                      maxLength: 253
+                    weight:
+                      description: Its share of the calls, among models that gain as much for each dollar.
+                      pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                      x-kubernetes-int-or-string: true
+                      minimum: 0
+                      maxLength: 40
+                      default: '1'
                   x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
               replicas:
                 description: How many agents this lab gives each campaign that names it.
                 type: integer
@@ -241,10 +283,11 @@ spec:
                           minimum: 0
                           maxLength: 40
             x-kubernetes-validations:
-            - rule: self.workflow == 'Mutate' || has(self.model) || has(self.models) || (has(self.agent) && has(self.agent.command))
+            - rule: self.workflow == 'Mutate' || has(self.model) || has(dyn(self).models) || (has(self.agent) &&
+                has(self.agent.command))
               message: this workflow needs a model, such as openai/gpt-6-luna
               fieldPath: .model
-            - rule: '!(has(self.model) && has(self.models))'
+            - rule: '!(has(self.model) && has(dyn(self).models))'
               message: give model or models, not both
             description: Who works, and how.
           status:

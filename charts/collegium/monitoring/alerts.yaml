@@ -31,7 +31,7 @@ groups:
             `kubectl describe campaigns` says what mends that.
       - alert: CollegiumProviderFailing
         expr: >-
-          sum by (provider) (rate(collegium_provider_calls_total{result!="ok"}[5m]))
+          sum by (provider) (rate(collegium_provider_calls_total{result!~"ok|UnsupportedParameter"}[5m]))
           / sum by (provider) (rate(collegium_provider_calls_total[5m])) > 0.5
         for: 10m
         labels: {severity: warning}

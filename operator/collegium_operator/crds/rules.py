@@ -29,14 +29,20 @@ def constrain_campaign(spec: Schema) -> None:
 
 
 def constrain_lab(spec: Schema) -> None:
+    # An entry of `models` is a name or an object. With no type, each rule binds only the form that it fits.
+    entry = spec["properties"]["models"]["items"]
+    name = entry["properties"]["name"]
+    del entry["type"]
+    entry |= {"x-kubernetes-preserve-unknown-fields": True, "pattern": name["pattern"]}
+    # CEL does not see a field that has no type, except through dyn().
     _add(
         spec,
-        "self.workflow == 'Mutate' || has(self.model) || has(self.models)"
+        "self.workflow == 'Mutate' || has(self.model) || has(dyn(self).models)"
         " || (has(self.agent) && has(self.agent.command))",
         f"this workflow needs a model, such as {EXAMPLE_MODEL}",
         fieldPath=".model",
     )
-    _add(spec, "!(has(self.model) && has(self.models))", "give model or models, not both")
+    _add(spec, "!(has(self.model) && has(dyn(self).models))", "give model or models, not both")
 
 
 def _add(schema: Schema, rule: str, message: str, **options: str) -> None:

@@ -22,7 +22,6 @@ _COPIED = (
     "maxItems",
     "maxProperties",
     "required",
-    "x-kubernetes-preserve-unknown-fields",
 )
 _INT_OR_STRING = [{"type": "integer"}, {"type": "string"}]
 

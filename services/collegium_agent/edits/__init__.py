@@ -39,9 +39,11 @@ def apply(
     """
     replacements, blocks = split(reply, files, may_write)
     sources = [block for block in blocks if whole_files.is_source(block, block.path or entry)]
+    is_alone = len(sources) == 1 and not replacements
     chosen: dict[str, Block] = {}
     for path in dict.fromkeys(block.path or entry for block in sources):
-        if path and (block := _whole_file(path, files.get(path, ""), sources, entry)):
+        own = [block for block in sources if (block.path or entry) == path]
+        if path and (block := _whole_file(path, files.get(path, ""), own, is_alone)):
             chosen[path] = block
     if rewritten := chosen.keys() & unseen:
         raise Useless(f"You have not seen all of {min(rewritten)}, so change it by search-and-replace edits.")
@@ -56,7 +58,9 @@ def apply(
             )
     if not (chosen or edited):
         if sources and (path := sources[-1].path or entry):
-            raise Useless(whole_files.fault(path, files.get(path, ""), sources[-1]) or "Name the file.")
+            raise Useless(
+                whole_files.fault(path, files.get(path, ""), sources[-1]) or "Your reply changes nothing."
+            )
         raise Useless(
             "Your reply has no code. Give a whole file in a fenced block, or search-and-replace edits."
         )
@@ -66,18 +70,15 @@ def apply(
     return changed
 
 
-def _whole_file(path: str, old: str, sources: list[Block], entry: str) -> Block | None:
+def _whole_file(path: str, old: str, own: list[Block], is_alone: bool) -> Block | None:
     """The block that is meant as the file's new text, if one is."""
-    own = [block for block in sources if (block.path or entry) == path]
     whole = [block for block in own if whole_files.fault(path, old, block) is None]
-    # The present file may be quoted beside its successor.
-    versions = [block for block in whole if block.code.split() != old.split()] or whole
+    # Beside other code, the present file is a quotation. Alone it is the answer, and makes a duplicate.
+    versions = [block for block in whole if is_alone or block.code.split() != old.split()]
     for earlier, later in pairwise(versions):
         is_correction = _is_correction(later.lead) and not _ALTERNATIVE.search(later.lead)
         if earlier.code.split() != later.code.split() and not is_correction:
             raise Useless(f"Your reply has {len(versions)} versions of {path}. Give only the one to run.")
-    if len(versions) == 1 and versions[0].code.split() == old.split() and len(sources) > 1:
-        return None
     return versions[-1] if versions else None
 
 

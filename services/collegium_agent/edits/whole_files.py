@@ -88,6 +88,8 @@ def _lost(path: str, old: str, new: str) -> str | None:
     """What a whole file would have kept."""
     before, after = (_parse(text) if path.endswith(".py") else None for text in (old, new))
     if isinstance(before, ast.Module) and isinstance(after, ast.Module):
+        if is_usage(path, new) and not is_usage(path, old):
+            return "the code that it imports"
         names, kept = _bound(before), _bound(after)
         undefined = set() if "*" in kept else (_read(after) & names) - kept
         entry_points = _entry_points(before)
@@ -95,8 +97,6 @@ def _lost(path: str, old: str, new: str) -> str | None:
             return ", ".join(f"`{name}`" for name in sorted(missing)[:6])
         if entry_points:
             return None
-        if is_usage(path, new) and not is_usage(path, old):
-            return "the code that it imports"
         if kept < names and 2 * _lines(new) <= _lines(old):
             return "most of the file's names"
     elif re.search(r"\bmain\s*\(", old) and not re.search(r"\bmain\s*\(", new):
