@@ -110,7 +110,7 @@ def test_a_repair_that_guts_the_method_is_thrown_away_and_a_true_one_is_run(work
 
 
 def test_reviewers_send_a_paper_back_a_bounded_number_of_times_and_each_stage_has_its_model(workspace):
-    stages = [{"name": "refinement", "model": "scripted/stern", "instructions": "Be stern."}]
+    stages = [{"name": "refinement", "model": "scripted/large", "instructions": "Be stern."}]
     answers = iter(["Next: experiments", "Next: writing"])
     with ScriptedProvider(scientist(review=review(2), respond=lambda _: next(answers))) as provider:
         workspace.use(provider, contextWindow=1024)
@@ -118,7 +118,7 @@ def test_reviewers_send_a_paper_back_a_bounded_number_of_times_and_each_stage_ha
         assert workspace.run().papers == 1
     counted = calls(provider)
     assert (counted["review"], counted["solve"], counted["Title"]) == (9, 2, 3)
-    stern = [request for request in provider.requests if request["model"] == "stern"]
+    stern = [request for request in provider.requests if request["model"] == "large"]
     assert {asked(request) for request in stern} == {"review", "respond"}
     assert stern == [request for request in provider.requests if "Be stern." in prompt_of(request)]
     assert max(len(prompt_of(r)) for r in provider.requests if r not in stern) <= 1024 * 3 // 4 * 3 + 1

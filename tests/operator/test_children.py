@@ -87,7 +87,7 @@ def test_a_labs_own_program_runs_as_written_and_calls_models_through_the_gateway
     assert variables(container)["OPENAI_BASE_URL"] == "http://gateway.platform.svc:8080/v1"
     assert variables(container)["COLLEGIUM_MODEL"] == "a/b"
     from_secret = {variable["name"] for variable in container["env"] if "valueFrom" in variable}
-    assert from_secret == {"COLLEGIUM_TOKEN", "OPENAI_API_KEY"}
+    assert from_secret == {"COLLEGIUM_TOKEN", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"}
 
 
 def test_scheduling_adds_to_the_installations_and_leaves_agents_alone():
