@@ -1,12 +1,14 @@
 """A model provider whose replies a test writes, and which keeps its own count of what it served."""
 
 import json
+import socket
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from weakref import WeakSet
 
 from tests.support.dialects import DIALECTS, Chat, Messages, Served, words
 
@@ -114,7 +116,10 @@ class ScriptedProvider:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
-        self._server.closed = True
+        # Connections that are kept alive end with it, as a real server's do.
+        for connection in list(self._server.connections):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
 
     @property
     def prompts(self):
@@ -169,7 +174,14 @@ class ScriptedProvider:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 256
-    closed = False
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.connections = WeakSet()
+
+    def process_request(self, request, address):
+        self.connections.add(request)
+        super().process_request(request, address)
 
     def handle_error(self, request, address):
         with suppress(ConnectionError):
@@ -182,11 +194,6 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
-
-    def parse_request(self):
-        # A connection that was kept alive must not reach a provider that has been closed.
-        self.close_connection = self.server.closed
-        return not self.server.closed and super().parse_request()
 
     def do_GET(self):
         provider, name = self.server.provider, self.path.removeprefix("/v1/models").lstrip("/")

@@ -33,6 +33,10 @@ spec:
     - name: Model
       type: string
       jsonPath: .spec.model
+    - name: Models
+      type: string
+      jsonPath: .spec.models
+      priority: 1
     - name: Replicas
       type: integer
       jsonPath: .spec.replicas

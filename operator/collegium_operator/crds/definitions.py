@@ -54,6 +54,7 @@ def labs() -> Schema:
     columns = [
         _column("Workflow", "string", ".spec.workflow"),
         _column("Model", "string", ".spec.model"),
+        _column("Models", "string", ".spec.models", priority=1),
         _column("Replicas", "integer", ".spec.replicas"),
         _column("Campaigns", "integer", ".status.campaigns"),
     ]
