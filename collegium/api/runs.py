@@ -53,6 +53,8 @@ class Lease(Model):
 class Report(Strict):
     epoch: int
     outcome: Outcome
+    mishap: Literal["lost", "killed"] | None = None
+    """The sandbox or the gateway went away, or the candidate was killed without passing a limit."""
     score: float | None = None
     values: list[float] | None = None
     """Each item's score, in the bundle's order. None without items, or with an `aggregate`."""

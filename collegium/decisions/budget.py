@@ -63,6 +63,8 @@ class Allowance(Model):
     run_seconds: float = 0
     run_cap_nano: int | None = None
     lease_seconds: float
+    sealed_scale: float = 1
+    """A sealed run has this many times the time of another, where it has more items."""
     aside_nano: int = 0
     aside_seconds: float = 0
     """Of one sandbox: times its GPUs for GPU time, and shared among parallel sandboxes for wall time."""
@@ -86,6 +88,7 @@ def allowance(
         run_seconds=baseline.seconds,
         run_cap_nano=cap,
         lease_seconds=longest + LEASE_SLACK,
+        sealed_scale=max(1, sealed_ratio),
         aside_nano=round(money) + baseline.largest_reservation if money else 0,
         aside_seconds=scale * (finalists * min(longest, RUN_CAP * baseline.seconds) + baseline.seconds),
     )
@@ -100,7 +103,8 @@ def search_gpu_seconds(spec: CampaignSpec, allowed: Allowance) -> float | None:
     gpus = spec.sandbox.resources.gpus
     if spec.budget.gpu_hours is None or not gpus:
         return None
-    aside = allowed.aside_seconds + allowed.lease_seconds if allowed.aside_seconds else 0
+    last_lease = allowed.lease_seconds * allowed.sealed_scale
+    aside = allowed.aside_seconds + last_lease if allowed.aside_seconds else 0
     return float(spec.budget.gpu_hours) * 3600 - gpus * aside
 
 

@@ -18,6 +18,11 @@ _MOST_UNDEFINED = 0.002
 # No real score is this large, and sums and squares of larger ones overflow.
 _LARGEST = 1e150
 _EVIDENCE = {"items": "sealed items", "seeds": "fresh seeds", "repeats": "fresh runs"}
+_FAILURES = {
+    "timeout": "a run ran out of time",
+    "crashed": "a run raised an error, or passed a limit on memory or cost",
+    "invalid": "the evaluator could not score what a run returned",
+}
 
 
 @dataclass(frozen=True)
@@ -46,10 +51,11 @@ def judge(
     if comparison is None:
         return Finding(
             verdict="NotConfirmed",
-            message=f"Every finalist failed on the {_EVIDENCE[rules.evidence]}.",
+            message=f"Every finalist failed on the {_EVIDENCE[rules.evidence]}: {_causes(finalists)}.",
             commit=finalist.commit,
             baseline=_score(baseline),
         )
+    failed = [one for one, comparison in zip(finalists, comparisons, strict=True) if comparison is None]
     is_trusted = rules.shape == "native" and rules.evidence == "items"
     verdict: Verdict = "NotConfirmed" if not held else "Confirmed" if is_trusted else "Reproduced"
     count = len(baseline.reports) if rules.evidence == "repeats" else len(groups)
@@ -59,7 +65,7 @@ def judge(
     )
     return Finding(
         verdict=verdict,
-        message=_message(rules, verdict, figures, len(finalists) - len(tested)),
+        message=_message(rules, verdict, figures, failed),
         commit=finalist.commit,
         score=_score(finalist),
         baseline=_score(baseline),
@@ -134,7 +140,7 @@ def _doubt(rules: TaskRules, groups: list[str], baseline: Measured, finalists: l
     if any(not each.reports or any(r.outcome == "error" for r in each.reports) for each in everyone):
         return f"The platform or a provider failed, so the runs on {evidence} could not be completed."
     if not _is_scored(baseline):
-        return f"The baseline failed on the {evidence}, so there was nothing to compare with."
+        return f"The baseline failed on the {evidence} ({_causes([baseline])}), so nothing could be compared."
     scored = [each.reports for each in everyone if _is_scored(each)]
     resamples = baseline.reports[0].resamples
     if rules.evidence == "repeats":
@@ -167,7 +173,14 @@ def _score(measured: Measured) -> float:
     return mean(report.score or 0.0 for report in measured.reports)
 
 
-def _message(rules: TaskRules, verdict: Verdict, figures: str, failed: int) -> str:
+def _causes(failed: list[Measured]) -> str:
+    """From the outcomes alone, since a run's own words may quote a sealed item."""
+    outcomes = {report.outcome for one in failed for report in one.reports}
+    causes = [words for outcome, words in _FAILURES.items() if outcome in outcomes]
+    return "; ".join(causes) or "a score was too large, or often undefined"
+
+
+def _message(rules: TaskRules, verdict: Verdict, figures: str, failed: list[Measured]) -> str:
     if verdict == "NotConfirmed":
         message = f"The gain did not hold beyond chance on {figures}."
     else:
@@ -177,5 +190,5 @@ def _message(rules: TaskRules, verdict: Verdict, figures: str, failed: int) -> s
     if rules.shape != "native":
         message += " The scores are self-reported."
     if failed:
-        message += f" {failed} of the finalists failed on that evidence."
+        message += f" {len(failed)} of the finalists failed on that evidence: {_causes(failed)}."
     return message

@@ -86,9 +86,9 @@ class Candidate:
 
     def watch(self, awaited: socket.socket | None = None, seconds: float = float("inf")) -> None:
         """Serves the process until it ends, `awaited` has something to read, or `seconds` have passed."""
-        until = time.monotonic() + seconds
+        until, readings = time.monotonic() + seconds, self._run.clock.readings()
         while self.ending is None and time.monotonic() < until:
-            self._check()
+            self._check(next(readings))
             ready = _readable([self._cell.connection.fileno(), *self._sources], awaited, _TICK)
             if awaited and awaited.fileno() in ready:
                 return
@@ -108,20 +108,21 @@ class Candidate:
             detail += ", most likely for using too much memory"
         elif self.ending.status >= 0 and self._run.rules["shape"] != "command":
             detail += "; return a value instead of calling exit()"
-        return RunFailed("crashed", self._with_last_lines(detail))
+        was_killed = self.ending.status in (-signal.SIGKILL, -signal.SIGTERM)
+        return RunFailed("crashed", self._with_last_lines(detail), "killed" if was_killed else None)
 
     def _with_last_lines(self, detail: str) -> str:
         last_lines = self._run.output.last_lines()
         return f"{detail}. Its last output:\n{last_lines}" if last_lines else detail
 
-    def _check(self) -> None:
+    def _check(self, running: float) -> None:
         shutdown.exit_if_signalled()
         run = self._run
         if run.lost.is_set():
             raise LeaseLost
         if run.relay.failure:
             raise run.relay.failure
-        if run.clock.running() > run.timeout:
+        if running > run.timeout:
             raise RunFailed(
                 "timeout", f"the run was stopped at its limit of {run.timeout:g} s; make it faster"
             )

@@ -84,7 +84,7 @@ class Cell:
         if self._in_pod and self._strained:
             detail = "the candidate was killed with its container, for using too much memory"
             return RunFailed("crashed", f"{detail}; hold less data at once")
-        return RunFailed("error", "the cell died during the run: it was shut down, evicted or killed")
+        return RunFailed("error", "the cell died during the run: it was shut down, evicted or killed", "lost")
 
     def _send(self, header: dict[str, Any], descriptors: list[int] | None = None) -> None:
         with self._noting_loss():

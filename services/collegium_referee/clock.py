@@ -1,4 +1,4 @@
-"""A run's time, which stands still while the run waits for a model."""
+"""A run's time, which stands still while the run waits for a model or the machine is paused."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
+_PAUSED_SECONDS = 1
 
 
 def parse_duration(text: str) -> float:
@@ -30,6 +31,21 @@ class Clock:
         with self._lock:
             now = self._waiting_since if self._waits else time.monotonic()
             return now - self._started - self._waited
+
+    def readings(self) -> Iterator[float]:
+        """The running time, for a loop that goes round many times a second.
+
+        If a round takes seconds in which this thread did nothing, everything was stopped meanwhile.
+        """
+        before, worked_before = self.running(), time.thread_time()
+        while True:
+            now, worked = self.running(), time.thread_time()
+            if (gap := now - before - (worked - worked_before)) > _PAUSED_SECONDS:
+                with self._lock:
+                    self._waited += gap
+                now -= gap
+            before, worked_before = now, worked
+            yield now
 
     @contextmanager
     def waiting(self) -> Iterator[None]:

@@ -12,8 +12,10 @@ class CandidateError(Exception):
 class RunFailed(Exception):
     """The run ends here, with an outcome other than `scored`."""
 
-    def __init__(self, outcome: str, detail: str) -> None:
+    def __init__(self, outcome: str, detail: str, mishap: str | None = None) -> None:
+        """`mishap` is `lost` or `killed`, where the cause may lie outside the run."""
         super().__init__(detail)
+        self.mishap = mishap
         self.outcome = outcome
         self.detail = detail
 

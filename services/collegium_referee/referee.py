@@ -78,7 +78,11 @@ class Referee:
                     self._keep_outputs(run)
             except (SystemExit, KeyboardInterrupt):
                 # So that the run is queued again now, and not after three missed heartbeats.
-                report = {"outcome": "error", "detail": "the sandbox was shut down during the run"}
+                report = {
+                    "outcome": "error",
+                    "mishap": "lost",
+                    "detail": "the sandbox was shut down during the run",
+                }
                 with suppress(Exception):
                     self._archive.report(lease, {**report, "seconds": run.clock.wall()}, patience=1)
                 raise
@@ -99,7 +103,7 @@ class Referee:
         try:
             report = {"outcome": "scored", **self._measure(run)}
         except RunFailed as failure:
-            report = {"outcome": failure.outcome, "detail": fit(failure.detail)}
+            report = {"outcome": failure.outcome, "mishap": failure.mishap, "detail": fit(failure.detail)}
         return {
             "seconds": run.clock.wall(),
             "output": run.output.text(),

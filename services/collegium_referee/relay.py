@@ -98,7 +98,7 @@ class Relay:
         except AskError as refusal:
             return {"refused": str(refusal)}
         except Unreachable as error:
-            raise RunFailed("error", str(error)) from None
+            raise RunFailed("error", str(error), "lost") from None
         return {"value": value}
 
     def _ask(self, question: Any) -> str:

@@ -24,7 +24,7 @@ def score(cell: Cell, run: Run, seeds: list[int]) -> dict[str, Any]:
                 _from_command(candidate, run) if run.rules["shape"] == "command" else _evolved(candidate)
             )
         except RunFailed as failure:
-            if failure.outcome != "crashed" or run.rules.get("failScore") is None:
+            if failure.outcome != "crashed" or failure.mishap or run.rules.get("failScore") is None:
                 raise
             marks.append(Mark(run.rules["failScore"], {}, "", failure.detail))
         pace.add(len(marks) - 1, marks[-1].value)

@@ -35,14 +35,6 @@ def test_the_baseline_submitted_again_is_a_duplicate(stage):
     assert stage.campaign().submit(dial.SOLUTION)["contribution"]["kind"] == "setup"
 
 
-def test_a_long_row_of_duplicates_ends_the_search(stage):
-    trial = stage.campaign()
-    for _ in range(50):
-        assert trial.progress.ended is None
-        trial.submit(12)
-    assert trial.progress.ended.reason == "OnlyDuplicates"
-
-
 def test_a_platform_error_is_tried_three_times_then_neither_charged_nor_shared(stage):
     trial = stage.campaign()
     trial.submit(50)

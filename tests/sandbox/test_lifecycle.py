@@ -240,3 +240,37 @@ def test_a_system_without_landlock_says_so_and_runs_nothing_unless_told_to(tmp_p
     assert "pass --unconfined" in capfd.readouterr().err
     with Sandbox(task_files(), "--unconfined", python=python) as sandbox:
         assert sandbox.score() == 1
+
+
+STARTS_THEN_WORKS = """
+    import time
+
+    def solve():
+        for _ in range(60):
+            time.sleep(0.025)
+        return 1
+"""
+
+
+def test_a_candidate_that_is_killed_at_no_limit_is_reported_as_such_and_gets_no_fail_score():
+    with Sandbox(task_files(failScore=0)) as sandbox:
+        report = sandbox.run("import os\ndef solve():\n    os.kill(os.getpid(), 9)")
+    assert (report.outcome, report.mishap) == ("crashed", "killed")
+
+
+def test_time_in_which_the_machine_stood_still_is_not_the_runs():
+    with Sandbox(task_files(timeout="5s")) as sandbox:
+        sandbox.score("def solve():\n    return 1")
+        number = sandbox.offer(STARTS_THEN_WORKS)
+        time.sleep(0.7)
+        everything = [psutil.Process(sandbox.referee.pid), *sandbox.processes()]
+        try:
+            for process in everything:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            time.sleep(6)
+        finally:
+            for process in everything:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+        assert sandbox.report(number).score == 1

@@ -10,6 +10,7 @@ from collegium.api.status import FINISHED
 from collegium.clipping import beginning
 from collegium.decisions.strategies import STRATEGIES
 from collegium_archive.agents.circumstances import circumstances
+from collegium_archive.agents.roster import DUPLICATES_IN_A_ROW
 from collegium_archive.agents.situation import Situation
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
@@ -49,14 +50,19 @@ def brief(archive: Archive, uid: str, agent: Agent) -> Brief | None:
     """None while there is nothing for the agent to do."""
     campaign = archive.campaigns.get(uid)
     over = campaign.state.ended or campaign.state.closing or campaign.state.failure
-    if over or campaign.phase in FINISHED:
+    state, why = archive.roster.get(uid, agent.name), over.message if over else ""
+    if campaign.phase in FINISHED:
+        return Brief(action="Stop", reason=why)
+    if over or (state.only_repeats and campaign.agent(agent.name)):
         with archive.changing(uid):
             archive.roster.update(uid, agent.name, finished=True)
-        return Brief(action="Stop", reason=over.message if over else "")
+        return Brief(
+            action="Stop", reason=why or f"Its last {DUPLICATES_IN_A_ROW} submissions were duplicates."
+        )
     if not campaign.searching or not has_room(archive, campaign):
         return None
     _note_start(archive, campaign, agent)
-    turn = archive.roster.get(uid, agent.name).turn
+    turn = state.turn
     rng = Random(f"{campaign.spec.seed}/{agent.name}/{turn}")
     record = Situation(archive, campaign, agent)
     chosen = STRATEGIES[campaign.spec.strategy].brief(record, agent, rng)

@@ -7,6 +7,9 @@ from collegium.api.base import Model, Reason
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.database import Database
 
+DUPLICATES_IN_A_ROW = 50
+"""An agent that submits so many is told to stop."""
+
 
 class AgentState(Model):
     revision: str = ""
@@ -14,8 +17,13 @@ class AgentState(Model):
     stage: str | None = None
     turn: int = 0
     experiments: int = 0
+    duplicates_in_a_row: int = 0
     finished: bool = False
     failure: Reason | None = None
+
+    @property
+    def only_repeats(self) -> bool:
+        return self.duplicates_in_a_row >= DUPLICATES_IN_A_ROW
 
 
 class Roster:

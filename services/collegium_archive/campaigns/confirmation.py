@@ -41,7 +41,9 @@ def is_due(archive: Archive, campaign: Campaign) -> bool:
 async def conclude(archive: Archive, campaign: Campaign) -> None:
     finding = await _finding(archive, campaign)
     with archive.changing(campaign.uid):
-        if is_due(archive, archive.campaigns.get(campaign.uid)):
+        now = archive.campaigns.get(campaign.uid)
+        if is_due(archive, now) and now.state.frozen == campaign.state.frozen:
+            finding = finding.model_copy(update={"sealed_uses": _count_use(archive, campaign, finding)})
             settlements.lapse_all(archive, campaign.uid)
             report.post(archive, archive.campaigns.update(campaign.uid, finding=finding))
 
@@ -49,6 +51,17 @@ async def conclude(archive: Archive, campaign: Campaign) -> None:
 def sealed_items(archive: Archive, campaign: Campaign) -> list[Item]:
     frozen = campaign.state.frozen
     return ITEMS.validate_json(archive.blobs.get(frozen.items)) if frozen else []
+
+
+def _count_use(archive: Archive, campaign: Campaign, finding: Finding) -> int | None:
+    """Sealed items are used up by what a verdict tells of them, and by nothing else."""
+    frozen = campaign.state.frozen
+    assert frozen
+    if frozen.uses or finding.verdict in ("Inconclusive", "NoCandidate"):
+        return frozen.uses
+    if archive.tasks.rules(campaign).evidence != "items":
+        return None
+    return archive.item_uses.seal(campaign, sealed_items(archive, campaign))
 
 
 def _freeze(archive: Archive, campaign: Campaign) -> None:
@@ -60,8 +73,7 @@ def _freeze(archive: Archive, campaign: Campaign) -> None:
     # The baseline is the earliest contribution, so whatever ranks above it is strictly better.
     finalists = ranked[: ranked.index(baseline)] if baseline in ranked else ranked
     items = _evidence(archive, campaign, task) if finalists else []
-    uses = archive.item_uses.seal(campaign, items) if items and task.rules.evidence == "items" else None
-    frozen = Frozen(finalists=finalists, items=archive.blobs.put(ITEMS.dump_json(items)), uses=uses)
+    frozen = Frozen(finalists=finalists, items=archive.blobs.put(ITEMS.dump_json(items)))
     archive.campaigns.update(campaign.uid, frozen=frozen)
     if not finalists or not (items or task.rules.evidence == "repeats"):
         return
@@ -97,5 +109,4 @@ async def _finding(archive: Archive, campaign: Campaign) -> Finding:
         return Finding(verdict="Inconclusive", message=message, commit=frozen.finalists[0])
     groups = [item.group for item in sealed_items(archive, campaign)]
     rules, alpha = archive.tasks.rules(campaign), float(campaign.spec.confirmation.alpha)
-    finding = await asyncio.to_thread(verdict.judge, rules, groups, reference, finalists, alpha)
-    return finding.model_copy(update={"sealed_uses": frozen.uses})
+    return await asyncio.to_thread(verdict.judge, rules, groups, reference, finalists, alpha)

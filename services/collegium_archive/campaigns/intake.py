@@ -31,6 +31,7 @@ async def put(archive: Archive, uid: str, desired: Desired) -> None:
         archive.roster.follow(campaign)
         if old:
             _note_edits(archive, old, campaign)
+            lifecycle.reopen(archive, old, campaign)
         if desired.phase == "Suspended":
             leases.take_back(archive, campaign)
             archive.outages.forget(uid)

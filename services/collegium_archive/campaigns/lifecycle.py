@@ -5,6 +5,7 @@ from collegium.api.record import PLATFORM, Submission
 from collegium.api.scalars import format_duration
 from collegium.decisions import budget
 from collegium.decisions.fingerprint import fingerprint
+from collegium_archive.agents.roster import DUPLICATES_IN_A_ROW
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns import confirmation
 from collegium_archive.campaigns.progress import obstacle
@@ -13,9 +14,15 @@ from collegium_archive.ledger import settlements
 from collegium_archive.preprints import report
 from collegium_archive.queue import leases, results
 
-DUPLICATES_IN_A_ROW = 50
 QUIET_SECONDS = 60
 """How long a closing search waits for an agent that has gone silent."""
+_BUDGETS = {
+    "ExperimentsReached": "experiments",
+    "UsdReached": "usd",
+    "GpuHoursReached": "gpu_hours",
+    "PapersReached": "papers",
+    "DurationReached": "duration",
+}
 
 
 def advance(archive: Archive, uid: str) -> None:
@@ -40,6 +47,28 @@ def fail(archive: Archive, uid: str, failure: Reason) -> None:
             report.post(archive, campaign)
 
 
+def reopen(archive: Archive, old: Campaign, new: Campaign) -> None:
+    """Goes on with a search whose budget has been raised. Call it inside a transaction.
+
+    Until the finding nobody sees a sealed result, so those that are in can be thrown away.
+    """
+    uid, reached = new.uid, new.state.ended or new.state.closing
+    field = _BUDGETS.get(reached.reason) if reached else None
+    if field is None or (before := getattr(old.spec.budget, field)) is None:
+        return
+    after = getattr(new.spec.budget, field)
+    if after is not None and after <= before:
+        return
+    if new.state.frozen:
+        leases.cancel(archive, new, "The search goes on.")
+        archive.runs.forget_sealed(uid)
+    archive.campaigns.update(uid, closing=None, ended=None, frozen=None)
+    # The driver had not heard of this when it said that every agent has finished.
+    archive.campaigns.put(uid, new.desired.model_copy(update={"ended": None}))
+    for name in archive.roster.all(uid):
+        archive.roster.update(uid, name, finished=False)
+
+
 def _baseline(archive: Archive, campaign: Campaign) -> None:
     if campaign.seconds > campaign.spec.budget.duration.total_seconds():
         message = "budget.duration passed before the baseline was scored. Is the sandbox able to start?"
@@ -59,6 +88,10 @@ def _search(archive: Archive, campaign: Campaign) -> None:
         with archive.changing(uid):
             leases.cancel(archive, campaign, cut.message)
             archive.campaigns.update(uid, ended=cut)
+        return
+    if _only_duplicates_are_left(archive, campaign):
+        message = f"Every agent that is left has submitted {DUPLICATES_IN_A_ROW} duplicates in a row."
+        _end(archive, uid, Reason(reason="OnlyDuplicates", message=message))
         return
     if campaign.desired.ended and not archive.runs.open(uid, "search"):
         if state.best is None and campaign.desired.ended.reason == "AgentsFailed":
@@ -91,10 +124,15 @@ def _cut_off(campaign: Campaign) -> Reason | None:
     if limits.papers and state.papers >= limits.papers:
         message = f"The budget of {limits.papers} paper{'s' * (limits.papers > 1)} was reached."
         return Reason(reason="PapersReached", message=message)
-    if state.duplicates_in_a_row >= DUPLICATES_IN_A_ROW:
-        message = f"The last {DUPLICATES_IN_A_ROW} submissions were all duplicates."
-        return Reason(reason="OnlyDuplicates", message=message)
     return None
+
+
+def _only_duplicates_are_left(archive: Archive, campaign: Campaign) -> bool:
+    if campaign.state.duplicates < DUPLICATES_IN_A_ROW or archive.runs.open(campaign.uid, "search"):
+        return False
+    states = [archive.roster.get(campaign.uid, agent.name) for agent in campaign.desired.agents]
+    left = [state for state in states if not state.failure]
+    return bool(left) and all(state.only_repeats for state in left)
 
 
 def _agents_are_done(archive: Archive, campaign: Campaign) -> bool:

@@ -25,6 +25,7 @@ class Frozen(Model):
     items: str
     """The blob of the sealed items or seeds."""
     uses: int | None = None
+    """Format version 1 counted the items' use here. Now only a verdict does."""
 
 
 class State(Model):
@@ -46,7 +47,6 @@ class State(Model):
     outcomes: dict[Outcome, int] = Field(default_factory=dict)
     gpu_seconds: float = 0
     duplicates: int = 0
-    duplicates_in_a_row: int = 0
     behaviours: list[str] = Field(default_factory=list)
     """Of the latest scored experiments."""
     papers: int = 0

@@ -30,6 +30,8 @@ class RunCalls:
     """The calls of one lease."""
 
     cost: int
+    held: int
+    """What those that are still open have reserved."""
     largest_reservation: int
     largest_prompt_bound: int
     longest_reply: int
@@ -153,13 +155,14 @@ class Calls:
 
     def of_run(self, run: int, epoch: int) -> RunCalls:
         row = self._database.rows(
-            "SELECT sum(cost), max(reserved), max(prompt_bound), max(output_tokens),"
+            "SELECT sum(cost), sum(reserved * (state = 'open')), max(reserved), max(prompt_bound),"
+            " max(output_tokens),"
             " max(failure NOT IN ('InvalidRequest', 'UnsupportedParameter'))"
             " FROM calls WHERE run = ? AND epoch = ?",
             *(run, epoch),
         )[0]
-        cost, reserved, prompt, reply, held_up = (value or 0 for value in row)
-        return RunCalls(cost, reserved, prompt, reply, bool(held_up))
+        cost, held, reserved, prompt, reply, held_up = (value or 0 for value in row)
+        return RunCalls(cost, held, reserved, prompt, reply, bool(held_up))
 
     def last_answered(self, uid: str, agent: str) -> Row | None:
         """The agent's last call, if it has made one since its last contribution."""

@@ -36,6 +36,8 @@ def reserve(archive: Archive, key: str, call: Call) -> Grant | None:
     ):
         raise Refusal(403, trouble.reason, trouble.message)
 
+    if run and not _is_under_run_cap(archive, campaign, run):
+        return None
     cost = _most_cost(archive, call)
     month = f"{datetime.fromtimestamp(archive.clock(), UTC):%Y-%m}"
     tokens = archive.providers.output_tokens(call.model, call.output_tokens)
@@ -137,31 +139,53 @@ def _run_of(archive: Archive, campaign: Campaign, call: Call) -> Run:
         raise Refusal(
             403, "ModelNotAllowed", f"Candidates may call only spec.subjectModel, not {call.model}."
         )
+    return run
+
+
+def _is_under_run_cap(archive: Archive, campaign: Campaign, run: Run) -> bool:
+    """False while its open calls might use up its cap. So a run passes the cap by one call at the most."""
     cap = campaign.state.allowance and campaign.state.allowance.run_cap_nano
     if cap and run.kind == "sealed":
         task = archive.tasks.of(campaign)
         cap = round(cap * len(task.sealed) / len(task.development)) if task.sealed else cap
-    if cap and archive.calls.of_run(run.id, run.epoch).cost >= cap:
+    if not cap:
+        return True
+    calls = archive.calls.of_run(run.id, run.epoch)
+    if calls.cost >= cap:
         message = f"The run used up its cost cap of {budget.dollars(cap)}. Make fewer or shorter model calls."
         raise Refusal(402, "CostCap", message)
-    return run
+    return calls.cost + calls.held < cap
 
 
 def _limits(archive: Archive, campaign: Campaign, model: str, month: str, run: Run | None) -> list[_Limit]:
-    limits, allowance = [], campaign.state.allowance
+    limits, allowance, is_sealed = [], campaign.state.allowance, run is not None and run.kind == "sealed"
     if (usd := campaign.spec.budget.usd) is not None:
-        aside = allowance.aside_nano if allowance and not (run and run.kind == "sealed") else 0
+        aside = allowance.aside_nano if allowance and not is_sealed else 0
         left = budget.to_nano(usd) - aside - archive.calls.totals(campaign.uid).cost
         reached = Reason(reason="UsdReached", message="What is left of budget.usd buys no more calls.")
         limits.append(_Limit(left, archive.calls.reserved(campaign.uid), reached))
     if (cap := archive.providers.of(model).monthly_usd) is not None:
         provider = model.partition("/")[0]
         spent, held = archive.calls.of_month(campaign.namespace, provider, month)
+        aside = 0 if is_sealed else _set_aside_with(archive, campaign.namespace, provider)
         message = f"Namespace {campaign.namespace} has reached its monthly cap with {provider}."
         limits.append(
-            _Limit(budget.to_nano(cap) - spent, held, Reason(reason="MonthlyCapReached", message=message))
+            _Limit(
+                budget.to_nano(cap) - spent - aside, held, Reason(reason="MonthlyCapReached", message=message)
+            )
         )
     return limits
+
+
+def _set_aside_with(archive: Archive, namespace: str, provider: str) -> int:
+    """What the namespace's campaigns will need of a provider to confirm their results."""
+    return sum(
+        campaign.state.allowance.aside_nano
+        for campaign in archive.campaigns.active()
+        if campaign.namespace == namespace
+        and campaign.state.allowance
+        and (campaign.spec.subject_model or "").partition("/")[0] == provider
+    )
 
 
 def _exhausted(archive: Archive, campaign: Campaign, run: Run | None, reason: Reason) -> Refusal:

@@ -7,7 +7,7 @@ from typing import Any
 from collegium.api.base import Reason
 from collegium.api.runs import Lease, Pool, Report
 from collegium.api.status import FINISHED
-from collegium.decisions import budget, verdict
+from collegium.decisions import budget, reruns, verdict
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import Refusal
@@ -18,8 +18,6 @@ from collegium_archive.queue.runs import Run
 
 HEARTBEAT_SECONDS = 5.0
 MAKE_WAY_SECONDS = 30
-MAX_ERRORS = 3
-MAX_LAPSES = 8
 OUTAGE_REST_SECONDS = 300
 """While its provider is failing, a run that would be charged GPU time for the wait is tried this often."""
 _GPU_REACHED = Reason(reason="GpuHoursReached", message="budget.gpuHours has no room for another run.")
@@ -42,7 +40,7 @@ def lease(
         return None
 
     leased = [other for other in runs if other.state == "leased"]
-    wall = _wall_seconds(archive, campaign)
+    wall = _wall_seconds(archive, campaign, pool)
     outage = archive.outages.of(uid).get(RUNS) if wall else None
     if outage and archive.clock() - outage.seen < OUTAGE_REST_SECONDS:
         return None
@@ -78,7 +76,9 @@ def report(archive: Archive, run: Run, report: Report, detectable: float | None 
         _release(archive, run)
         if _was_held_up(archive, run, report):
             return
-        if report.outcome == "error" and run.errors + 1 < MAX_ERRORS:
+        if report.mishap == "lost":
+            _lose(archive, run, report.detail)
+        elif reruns.after_report(report, run.errors + 1):
             archive.runs.update(run, errors=run.errors + 1)
         else:
             results.finish(archive, run, report, detectable)
@@ -93,10 +93,7 @@ def lapse_silent(archive: Archive, campaign: Campaign) -> None:
         if overdue or archive.pulses.silence(("run", run.id)) > grace:
             with archive.changing(campaign.uid):
                 _release(archive, run)
-                archive.runs.update(run, lapses=run.lapses + 1)
-                if run.lapses + 1 >= MAX_LAPSES:
-                    detail = f"Its sandbox was lost {MAX_LAPSES} times. Are sandboxes being evicted?"
-                    results.finish(archive, run, Report(epoch=run.epoch, outcome="error", detail=detail))
+                _lose(archive, run, "its sandbox sent no heartbeat")
 
 
 def take_back(archive: Archive, campaign: Campaign) -> None:
@@ -125,6 +122,14 @@ def starve(archive: Archive, campaign: Campaign, run: Run, reason: Reason) -> No
                     results.cut_off(archive, victim, reason.message)
         if run.pool == "search":
             archive.campaigns.update(campaign.uid, closing=reason)
+
+
+def _lose(archive: Archive, run: Run, cause: str) -> None:
+    losses = run.lapses + 1
+    archive.runs.update(run, lapses=losses)
+    if not reruns.after_loss(run.kind, losses):
+        detail = f"The run was lost {losses} times. The last time, {cause}. Are sandboxes being evicted?"
+        results.finish(archive, run, Report(epoch=run.epoch, outcome="error", detail=detail))
 
 
 def _was_held_up(archive: Archive, run: Run, report: Report) -> bool:
@@ -165,13 +170,13 @@ def _release(archive: Archive, run: Run) -> None:
     archive.pulses.forget(("run", run.id))
 
 
-def _wall_seconds(archive: Archive, campaign: Campaign) -> float | None:
+def _wall_seconds(archive: Archive, campaign: Campaign, pool: Pool) -> float | None:
     spec, state = campaign.spec, campaign.state
     gpus = spec.sandbox.resources.gpus
     if spec.budget.gpu_hours is None or not gpus:
         return None
     if state.allowance:
-        return state.allowance.lease_seconds
+        return state.allowance.lease_seconds * (state.allowance.sealed_scale if pool == "confirmation" else 1)
     least = archive.tasks.rules(campaign).timeout.total_seconds() + budget.LEASE_SLACK
     left = (float(spec.budget.gpu_hours) * 3600 - state.gpu_seconds) / gpus
     return max(least, left / 2) if spec.subject_model else least

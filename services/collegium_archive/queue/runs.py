@@ -93,6 +93,10 @@ class Runs:
         sql = "SELECT report FROM runs WHERE kind = 'sealed' AND campaign = ? AND subject = ? ORDER BY id"
         return [Report.model_validate_json(report) for report in self._database.column(sql, uid, subject)]
 
+    def forget_sealed(self, uid: str) -> None:
+        """The rows stay, since calls refer to them. With no subject, no finding reads them."""
+        self._database.run("UPDATE runs SET subject = NULL WHERE kind = 'sealed' AND campaign = ?", uid)
+
     def update(self, run: Run, **columns: Any) -> Run:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         self._database.run(f"UPDATE runs SET {assignments} WHERE id = ?", *columns.values(), run.id)

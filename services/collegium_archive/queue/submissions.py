@@ -42,16 +42,15 @@ def submit(archive: Archive, campaign: Campaign, agent: Agent, submission: Submi
         if refusal := strategy.admit(record, submission):
             raise Refusal(422, refusal.reason, refusal.message)
     with archive.changing(uid):
-        state = campaign.state
         if earlier:
             ticket = Ticket(run=earlier.id, duplicate=True)
-            row = state.duplicates_in_a_row + 1
-            archive.campaigns.update(uid, duplicates=state.duplicates + 1, duplicates_in_a_row=row)
+            archive.campaigns.update(uid, duplicates=campaign.state.duplicates + 1)
         else:
             run = archive.runs.submit(campaign, "experiment", agent.name, submission, essence)
             ticket = Ticket(run=run, duplicate=False)
-            archive.campaigns.update(uid, duplicates_in_a_row=0)
-        archive.roster.update(uid, agent.name, turn=archive.roster.get(uid, agent.name).turn + 1)
+        before = archive.roster.get(uid, agent.name)
+        in_a_row = before.duplicates_in_a_row + 1 if earlier else 0
+        archive.roster.update(uid, agent.name, turn=before.turn + 1, duplicates_in_a_row=in_a_row)
         archive.replies.keep(uid, agent.name, key, ticket)
     return ticket
 

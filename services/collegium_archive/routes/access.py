@@ -9,6 +9,7 @@ from fastapi import Depends, Header, Path, Query, Request
 from collegium.api.agents import GUEST_HEADER, GUEST_NAME
 from collegium.api.plan import Agent
 from collegium.api.runs import Pool
+from collegium.api.status import FINISHED
 from collegium.decisions.strategies.protocol import Scope
 from collegium.tokens import Claims, Role
 from collegium_archive.agents.situation import Situation, guest
@@ -49,7 +50,9 @@ class Caller:
             self.archive.pulses.beat(("attended", uid))
         return campaign
 
-    def agent(self, campaign: Campaign) -> Agent:
+    def agent(self, campaign: Campaign, even_after_end: bool = False) -> Agent:
+        if campaign.phase in FINISHED and not even_after_end:
+            raise Refusal(403, "Dismissed", "The campaign has ended, and its agents' tokens with it.")
         agent = campaign.agent(self.claims.agent)
         if agent is None:
             raise Refusal(403, "Dismissed", f"The campaign has no agent {self.claims.agent}.")
@@ -131,6 +134,14 @@ async def _reader(request: Request, uid: Uid) -> Reader:
 
 
 async def _author(request: Request, uid: Uid) -> Author:
+    return _author_of(request, uid, even_after_end=False)
+
+
+async def _last_author(request: Request, uid: Uid) -> Author:
+    return _author_of(request, uid, even_after_end=True)
+
+
+def _author_of(request: Request, uid: str, even_after_end: bool) -> Author:
     caller = caller_of(request)
     if caller.claims.role == "owner" and (name := request.headers.get(GUEST_HEADER)):
         if not re.fullmatch(GUEST_NAME, name):
@@ -139,7 +150,7 @@ async def _author(request: Request, uid: Uid) -> Author:
             )
         return Author(caller.archive, caller.campaign(uid, "owner"), guest(f"{name}_guest"))
     campaign = caller.campaign(uid, "agent")
-    return Author(caller.archive, campaign, caller.agent(campaign))
+    return Author(caller.archive, campaign, caller.agent(campaign, even_after_end))
 
 
 async def _referee(request: Request, uid: Uid) -> Referee:
@@ -154,4 +165,6 @@ AsGateway = Annotated[Archive, Depends(_gateway)]
 AsOwner = Annotated[Visit, Depends(_owner)]
 AsReader = Annotated[Reader, Depends(_reader)]
 AsAgent = Annotated[Author, Depends(_author)]
+AsAgentEvenAfterEnd = Annotated[Author, Depends(_last_author)]
+"""For the route that tells an agent to stop."""
 AsReferee = Annotated[Referee, Depends(_referee)]

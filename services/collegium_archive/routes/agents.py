@@ -9,7 +9,7 @@ from collegium.api.record import Contribution, Note, Receipt, Submission
 from collegium_archive.agents import briefs
 from collegium_archive.campaigns import lifecycle
 from collegium_archive.queue import submissions, verifying
-from collegium_archive.routes.access import AsAgent, Key, Wait
+from collegium_archive.routes.access import AsAgent, AsAgentEvenAfterEnd, Key, Wait
 
 router = APIRouter(prefix="/campaigns/{uid}")
 
@@ -20,7 +20,7 @@ async def assignment(author: AsAgent) -> Assignment:
 
 
 @router.post("/briefs")
-async def brief(author: AsAgent, wait: Wait = 0) -> Brief:
+async def brief(author: AsAgentEvenAfterEnd, wait: Wait = 0) -> Brief:
     archive, uid = author.archive, author.campaign.uid
     found = await archive.signals.until(uid, lambda: briefs.brief(archive, uid, author.agent), wait)
     if found and found.action == "Stop":

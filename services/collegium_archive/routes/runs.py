@@ -22,13 +22,16 @@ async def bundle(referee: AsReferee) -> Bundle:
     task = archive.tasks.of(campaign)
     if referee.pool == "confirmation" and campaign.state.frozen is None:
         raise Refusal(503, "NotFrozen", "The sealed evidence is not frozen yet.")
+    items = task.development if referee.pool == "search" else confirmation.sealed_items(archive, campaign)
+    # The task's timeout was chosen for the development items.
+    scale = max(1, len(items) / len(task.development)) if task.development else 1
     subject = campaign.spec.subject_model
     is_provided = (subject or "").partition("/")[0] in archive.providers.providers
     return Bundle(
-        rules=task.rules,
+        rules=task.rules.model_copy(update={"timeout": task.rules.timeout * scale}),
         public=task.public,
         hidden=task.hidden,
-        items=task.development if referee.pool == "search" else confirmation.sealed_items(archive, campaign),
+        items=items,
         subject_model=subject,
         subject_api=archive.providers.plain_api(subject) if subject and is_provided else "chat",
     )
