@@ -3,11 +3,12 @@
 import os
 import re
 from datetime import timedelta
+from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from collegium import prices
 from collegium.api.base import CollegiumError, Reason, Strict
@@ -20,6 +21,7 @@ HOSTED_WINDOW = 128_000
 """Taken for a model that has a price and no known window. Few that are sold today have less."""
 LOCAL_WINDOW = 8192
 """Taken for any other. A local server often has no more, and Ollama cuts a longer prompt silently."""
+LEAST_LIKELY_PRICE = Decimal("0.001")
 DEFAULT_OUTPUT_TOKENS = 32_000
 MOST_OUTPUT_TOKENS = 128_000
 _KNOWN_HOSTS: dict[str, list[ApiName]] = {
@@ -63,6 +65,13 @@ class Provider(Strict):
     monthly_usd: Quantity | None = None
     """The most that each namespace may spend in a calendar month (UTC)."""
     models: dict[str, ModelSettings] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _holds_no_key(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.keys() & {"key", "apiKey", "api_key"}:
+            raise ValueError("a key does not go in this file; put it in a variable, and name that in keyEnv")
+        return data
 
 
 class Providers(Strict):
@@ -144,15 +153,18 @@ class Providers(Strict):
     def context_window(self, model: str) -> int:
         return self._known_window(model) or (HOSTED_WINDOW if self._is_sold(model) else LOCAL_WINDOW)
 
-    def notice(self, model: str) -> str | None:
-        """What is being assumed of the model."""
-        if self._known_window(model):
-            return None
+    def notices(self, model: str) -> list[str]:
+        """What is being assumed of the model, and what looks wrong."""
         provider, _, name = model.partition("/")
-        return (
-            f"The context window of {model} is not known, and is taken as {self.context_window(model):,} "
-            f"tokens. To correct that, set contextWindow under providers.{provider}.models.{name}."
-        )
+        found, own = [], self._settings(model).prices
+        if not self._known_window(model):
+            found.append(
+                f"The context window of {model} is not known, and is taken as {self.context_window(model):,} "
+                f"tokens. To correct that, set contextWindow under providers.{provider}.models.{name}."
+            )
+        if own and 0 < own.output < LEAST_LIKELY_PRICE:
+            found.append(f"The prices of {model} look like those of one token. Give those of a million.")
+        return found
 
     def output_tokens(self, model: str, asked: int | None) -> int:
         """The cap on a reply: what was asked for or a default, and never above the administrator's."""

@@ -173,7 +173,7 @@ def test_the_default_cap_leaves_room_to_think():
         32_000,
         8192,
     ]
-    assert PROVIDERS.notice(SOL) is None
+    assert PROVIDERS.notices(SOL) == []
 
 
 def test_every_model_that_the_project_suggests_is_priced_and_not_being_shut_down():
@@ -195,7 +195,7 @@ def test_every_model_that_the_project_suggests_is_priced_and_not_being_shut_down
         module = openai.types.shared.chat_model if model.startswith("openai") else anthropic.types.model
         source, name = Path(module.__file__).read_text(), model.partition("/")[2]
         assert f'"{name}",' in source and not re.search(rf'"{name}[-\d]*":', source), model
-        assert PROVIDERS.tariff(model) and not PROVIDERS.notice(model), model
+        assert PROVIDERS.tariff(model) and not PROVIDERS.notices(model), model
 
 
 def test_a_stages_settings_outrank_a_models_which_outrank_the_labs():
@@ -228,9 +228,23 @@ def test_a_stages_settings_outrank_a_models_which_outrank_the_labs():
         ({"models": [{"name": "p/a", "wieght": 2}]}, "did you mean 'weight'"),
         ({"models": [{"name": "p/a", "weight": 0}]}, "weight"),
         ({"model": "p/a", "reasoningEffort": "lots"}, "'xhigh' or 'max'"),
+        ({"model": "p/a", "reasoning_effort": "low"}, "as reasoningEffort"),
         ({"model": "p/a", "temperature": 3}, "temperature"),
     ],
 )
 def test_a_labs_models_are_checked(written, cause):
     with pytest.raises(CollegiumError, match=cause):
         LabSpec.parse(written, "lab")
+
+
+def test_usual_mistakes_in_a_provider_are_named():
+    def parsed(**settings):
+        return Providers.parse({"providers": {"p": {"url": "http://127.0.0.1:1/v1"} | settings}}, "file")
+
+    with pytest.raises(CollegiumError, match="name that in keyEnv") as error:
+        parsed(apiKey="sk-secret")
+    assert "sk-secret" not in str(error.value)
+    by_token = parsed(models={"m": {"prices": {"input": 0.000002, "output": 0.00001}, "contextWindow": 9999}})
+    assert by_token.notices("p/m") == [
+        "The prices of p/m look like those of one token. Give those of a million."
+    ]

@@ -20,12 +20,12 @@ def summary(campaign: Campaign) -> str:
     if status.papers:
         rows.append(("Papers", str(status.papers)))
     notes = "".join(f"\nNote: {notice}" for notice in status.notices)
-    return f"Campaign {campaign.metadata.name}: {status.phase}{verdict}\n{said}\n\n{columns(rows)}{notes}"
+    return f"Campaign {campaign.metadata.name}: {_phase(status)}{verdict}\n{said}\n\n{columns(rows)}{notes}"
 
 
 def one_line(campaign: Campaign) -> str:
     status, limit = campaign.status, campaign.spec.budget.experiments
-    parts = [f"{campaign.metadata.name}: {status.phase}"]
+    parts = [f"{campaign.metadata.name}: {_phase(status)}"]
     if status.baseline:
         parts.append(f"{status.spent.experiments}{f'/{limit}' if limit else ''} experiments")
         parts.append(f"baseline {figure(status.baseline.score)}")
@@ -55,6 +55,11 @@ def spend(spent: Spent) -> str:
     if spent.gpu_hours:
         parts.append(f"{format_quantity(spent.gpu_hours)} GPU hours")
     return ", ".join(parts)
+
+
+def _phase(status: CampaignStatus) -> str:
+    is_stalled = status.holds("Stalled") and status.phase != "Failed"
+    return f"{status.phase} (Stalled)" if is_stalled else status.phase
 
 
 def _model(model: ModelStatus) -> str:

@@ -84,5 +84,7 @@ def explain(errors: Any) -> str:
         if error["type"] == "string_pattern_mismatch":
             pattern = error["ctx"]["pattern"]
             message = next((words for part, words in _PATTERNS.items() if part in pattern), message)
+        if error["type"] == "extra_forbidden":
+            message = f"unknown field; fields are written in camel case, as {to_camel(str(error['loc'][-1]))}"
         lines.append(f"{path.lstrip('.')}: {message}" if path else message)
     return "; ".join(lines)

@@ -43,13 +43,15 @@ class Conversation:
 
     def ask(self, role: str, template: str, read: Callable[[str], T], **values: Any) -> T:
         """What `read` makes of the reply. Each time that it raises Useless, the model is told why."""
-        useless = Useless("")
+        useless, refused = Useless(""), ""
         for _ in range(TRIES):
-            reply = self._complete(template, values | {"role": role, "complaint": str(useless)})
+            reply = self._complete(
+                template, values | {"role": role, "complaint": str(useless), "refused": refused}
+            )
             try:
                 return read(whole_text(reply))
             except Useless as error:
-                useless = error
+                useless, refused = error, reply.text if reply.ending == "whole" else ""
         raise useless
 
     def _complete(self, template: str, values: dict[str, Any]) -> Reply:
@@ -87,7 +89,7 @@ class Conversation:
 def _render(name: str, context: dict[str, Any]) -> str:
     """Parts that are empty leave blank lines behind. Those in fenced code are the code's own."""
     text = TEMPLATES.get_template(f"{name}.md").render(context).strip()
-    return re.sub(r"(?ms)(^(`{3,})$.*?^\2$)|\n{3,}", lambda found: found[1] or "\n\n", text)
+    return re.sub(r"(?ms)(^(`{3,})\w*$.*?^\2$)|\n{3,}", lambda found: found[1] or "\n\n", text)
 
 
 def whole_text(reply: Reply) -> str:

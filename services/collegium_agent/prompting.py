@@ -24,10 +24,11 @@ def _clip(context: jinja2.runtime.Context, text: str, characters: int) -> str:
     return clip(text, int(characters * context["scale"]))
 
 
-def _fenced(text: str) -> str:
+def _fenced(text: str, path: str = "") -> str:
     """In a fence that nothing in the text can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", text))])
-    return f"{fence}\n{text.rstrip()}\n{fence}"
+    language = "python" if path.endswith(".py") else ""
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def _packages(installed: list[str]) -> str:
@@ -72,7 +73,8 @@ def _compared(files: Mapping[str, str], base: Mapping[str, str]) -> str:
             diff = "\n".join(list(lines)[2:])
             is_short = 2 * len(diff) < len(text)
             title = f"{path}, as a diff from the one to edit" if is_short else path
-            shown.append(f"{title}\n{_fenced(clip(diff if is_short else text, 8000))}")
+            code = _fenced(clip(diff, 8000)) if is_short else _fenced(clip(text, 8000), path)
+            shown.append(f"{title}\n{code}")
     return "\n".join(shown)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import random
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -25,8 +26,8 @@ from collegium_model_apis.reading import read
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 10
 CHARGED_BACKOFF, LONGEST_CHARGED_PAUSE = 8, 1800
 """Attempts that count as estimates back off far faster, or they would eat the budget."""
-GROWTH = 4
-"""A cap that thinking has used up is raised by this factor, or by half of it if money is short."""
+GROWTH, LEAST_GROWTH = 4, 1.25
+"""A cap that thinking has used up is raised by the first factor, or if money is short by the second."""
 MOST_MENDS = 24
 log = logging.getLogger(__name__)
 
@@ -135,7 +136,7 @@ class _Attempts:
         most = self._limited(self._most if reply.spent_on_thought(self._granted) else self._wanted)
         if most <= self._granted:
             return False
-        self._least = min(GROWTH // 2 * self._granted, most)
+        self._least = min(math.ceil(LEAST_GROWTH * self._granted), most)
         if (raised := min(GROWTH * self._granted, most)) > self._wanted:
             self._wanted = self._quirks.default_output_tokens = raised
         return True
@@ -198,11 +199,7 @@ class _Attempts:
 
     def _settlement(self, body: Json, left_out: list[LeaveOut], attempt: Attempt) -> Settlement:
         model = self._request.model
-        notices = [
-            f"{model} does not take `{'.'.join(one.path)[:60]}`{' as it was set' if one.value else ''}, "
-            "so calls are made without it."
-            for one in left_out
-        ]
+        notices = [f"{model} {one.described()}" for one in left_out]
         if attempt.answer and attempt.usage is None:
             notices.append(f"{model} reports no usage, so its calls count at the most that they could cost.")
         if attempt.answer and self._is_cut_for_good(attempt.answer):

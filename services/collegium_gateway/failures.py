@@ -14,9 +14,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, get_args
 
 from collegium.api.calls import OUTAGES, CallFailure, FailureKind
+from collegium.api.lab import Effort
 from collegium.decisions.budget import LEAST_REPLY
 from collegium.providers import Provider
 from collegium_gateway.errors import Failure
@@ -167,7 +168,10 @@ class Classifier:
         if mend := _mend(complaint, sent):
             message = f"Provider {self.name} {answered}"
             return ProviderFailure("parameter", "UnsupportedParameter", message, mend=mend)
-        if status == 404 or _NO_MODEL.search(words):
+        if status == 404 and not _NO_MODEL.search(words):
+            advice = f"Check the model's name, and the URL {self.provider.url}, which usually ends in /v1."
+            return self._needs_person("UnknownModel", f"{answered.rstrip('.')}. {advice}")
+        if _NO_MODEL.search(words):
             where = f"{sent.get('model')!r} at {self.provider.url}"
             return self._needs_person("UnknownModel", f"has no model {where} for this key: {said}")
         if status == 413 or _TOO_LONG.search(words):
@@ -194,6 +198,8 @@ class Classifier:
         return ProviderFailure("needsPerson", code, f"Provider {self.name} {what}")
 
     def _key_advice(self) -> str:
+        if self.provider.key_env and not self.key:
+            return f"The variable {self.provider.key_env}, which should hold it, is not set."
         where = self.provider.key_env or "its settings, which name no key"
         return (
             f"Check the key in {where}. On a cluster, correct the Secret that "
@@ -217,11 +223,23 @@ def _mend(complaint: Complaint, sent: Json) -> Mend | None:
         if limits:
             return LowerCap(max(limits), True)
         return RenameCap() if is_unsupported and path == ("max_tokens",) else None
+    value = value_at(sent, path) or ""
+    if path[-1].endswith("effort") and (instead := _nearest_effort(value.strip('"'), complaint.message)):
+        return LeaveOut(path, value, instead)
     if not is_unsupported:
         return None
-    value = value_at(sent, path) or ""
     is_of_value = _ONLY_THIS_VALUE.search(words) or value.strip('"') in words or value.startswith("{")
     return LeaveOut(path, value if is_of_value else None)
+
+
+def _nearest_effort(asked: str, message: str) -> str | None:
+    """Of the levels that a refusal lists."""
+    levels: tuple[str, ...] = get_args(Effort)
+    listed = [level for level in levels if level != asked and re.search(rf"\b{level}\b", message)]
+    if asked not in levels or len(listed) < 2:
+        return None
+    # Of two that are as near, the higher.
+    return min(reversed(listed), key=lambda level: abs(levels.index(level) - levels.index(asked)))
 
 
 def _named(complaint: Complaint, sent: Json) -> Path | None:

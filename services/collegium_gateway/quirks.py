@@ -4,7 +4,7 @@ import json
 from collections import OrderedDict
 from dataclasses import dataclass
 
-from collegium_model_apis.api import Json
+from collegium_model_apis.api import Json, given
 
 Path = tuple[str, ...]
 """A field, or a field of a field."""
@@ -16,6 +16,16 @@ class LeaveOut:
     path: Path
     value: str | None = None
     """As JSON, if the model refused only this value. Another caller's may be welcome."""
+    instead: str | None = None
+    """The nearest value that the model takes, where the provider lists them."""
+
+    def described(self) -> str:
+        name = ".".join(self.path)[:60]
+        if self.instead:
+            return f"does not take `{name}` as it was set, so calls are made with `{self.instead}`."
+        return (
+            f"does not take `{name}`{' as it was set' if self.value else ''}, so calls are made without it."
+        )
 
 
 @dataclass(frozen=True)
@@ -61,7 +71,7 @@ class Quirks:
         for refused in self._refused:
             value = value_at(body, refused.path)
             if value is not None and refused.value in (None, value):
-                _remove(body, refused.path)
+                _replace(body, refused.path, refused.instead)
                 left_out.append(refused)
         return body, left_out
 
@@ -72,7 +82,9 @@ def value_at(body: Json, path: Path) -> str | None:
     return json.dumps(holder[path[-1]]) if isinstance(holder, dict) and path[-1] in holder else None
 
 
-def _remove(body: Json, path: Path) -> None:
+def _replace(body: Json, path: Path, instead: str | None) -> None:
     outer = body.pop(path[0])
-    if len(path) > 1 and len(outer) > 1:
-        body[path[0]] = {name: value for name, value in outer.items() if name != path[1]}
+    if len(path) == 1:
+        body |= given(**{path[0]: instead})
+    elif rest := given(**outer | {path[1]: instead}):
+        body[path[0]] = rest

@@ -41,15 +41,16 @@ class Subject:
             raise AskError(
                 "ask() takes a text, or a list of messages with a role and a content; `stop` takes texts"
             ) from None
-        limit = None if self._thinks else question.max_tokens
-        reply = self._reply(question._replace(max_tokens=limit), prompt, lease, abandoned)
-        if limit and reply.ending == "cut" and reply.spent_on_thought(limit):
-            # The candidate meant to limit the answer, and thinking has used that room up.
-            self._thinks, limit = True, None
-            reply = self._reply(question._replace(max_tokens=None), prompt, lease, abandoned)
+        # The candidate's limit and stops are meant for the answer, and would cut a model's thinking short.
+        unlimited = question._replace(max_tokens=None, stop=None)
+        question = unlimited if self._thinks else question
+        reply = self._reply(question, prompt, lease, abandoned)
+        if _was_stopped_in_thought(question, reply):
+            self._thinks, question = True, unlimited
+            reply = self._reply(question, prompt, lease, abandoned)
         if reply.ending == "refused":
             raise AskError(f"{self._model} refused to answer. {reply.text[:200]}".strip())
-        if reply.ending == "cut" and not limit:
+        if reply.ending == "cut" and not question.max_tokens:
             raise AskError(
                 f"the reply of {self._model} was cut off at its most tokens; ask for a shorter one"
             )
@@ -92,3 +93,9 @@ class Subject:
                 return answer
             if abandoned.wait(pause or _PAUSES[-1]):
                 raise AskError("the run is over")
+
+
+def _was_stopped_in_thought(question: Question, reply: Reply) -> bool:
+    if question.max_tokens and reply.ending == "cut":
+        return reply.spent_on_thought(question.max_tokens)
+    return bool(question.stop) and reply.ending == "whole" and not reply.text

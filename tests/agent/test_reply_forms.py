@@ -93,6 +93,16 @@ THINKING = [
     "Hmm.\n{draft}No.\n</think>\n{}",
     "[THINK]{draft}[/THINK]{}",
 ]
+DOUBTS = [
+    "\n",
+    "Or:\n",
+    "Alternatively:\n",
+    "Option B, corrected:\n",
+    "I first tried the version below, but it has a bug, so do not use it:\n",
+    "Actually, one could also go further, but I would not submit this one:\n",
+    "If this times out, a fixed-size fallback could be used instead (not recommended):\n",
+    "This is not the final version:\n",
+]
 numbers, changes = st.integers(1, 499), st.sampled_from(CHANGES)
 
 
@@ -125,7 +135,7 @@ def test_a_clear_reply_gives_the_program_that_it_means(
     first=changes,
     second=changes,
     number=numbers,
-    link=st.sampled_from(["\n", "Or:\n", "Alternatively:\n", "Option B, corrected:\n"]),
+    link=st.sampled_from(DOUBTS),
 )
 def test_two_different_changes_with_nothing_to_choose_by_are_refused(first, second, number, link):
     with pytest.raises(Useless):
@@ -244,3 +254,63 @@ def test_thinking_that_never_ends_leaves_no_answer_and_tags_that_were_asked_for_
     assert split_thinking("<think>\n" + CHANGES[0](9))[1] == ""
     asked = "<reasoning>Six sevens.</reasoning> 42"
     assert split_thinking(asked, "Explain inside <reasoning> tags.") == ("", asked)
+
+
+@pytest.mark.parametrize(
+    ("link", "is_meant"),
+    [
+        ("Wait, that is wrong. Ignore the edit above. Corrected edit:", False),
+        ("Hypothesis: others could test a bias, which I am NOT applying now:", False),
+        ("Optionally:", False),
+        ("Next, fix the bug in spill, which does not round up:", True),
+    ],
+)
+def test_edits_in_two_places_are_both_applied_only_if_both_are_meant(link, is_meant):
+    reply = f"{edit('+= 500', '+= 7')}{link}\n{edit('floor(0.5)', 'ceil(0.5)')}"
+    if is_meant:
+        assert applied(reply) == PROGRAM.format(7).replace("floor", "ceil")
+    else:
+        with pytest.raises(Useless, match="which of your edits"):
+            applied(reply)
+
+
+@pytest.mark.parametrize(
+    "lead", ["Updated solution.py (util.py is unchanged):", "I leave util.py alone and change only the rate:"]
+)
+@pytest.mark.parametrize("change", [CHANGES[0], CHANGES[5]])
+def test_a_file_that_is_named_in_passing_does_not_get_the_code(lead, change):
+    files = {"solution.py": OLD, "util.py": "def other():\n    return 1\n"}
+    changed = edits.apply(f"{lead}\n{change(7)}", files, "solution.py", lambda path: False)
+    assert changed == files | {"solution.py": PROGRAM.format(7)}
+
+
+NEW = PROGRAM.format(7)
+FENCED_INSIDE = NEW + 'PROMPT = """Answer thus:\n```\n42\n```\n"""\n'
+
+
+@pytest.mark.parametrize(
+    ("reply", "meant"),
+    [
+        ("The key change:\n" + fenced("def measure():\n    return 7\n") + "Full file:\n" + fenced(NEW), NEW),
+        (fenced(NEW) + "test_solution.py\n" + fenced("def test_it():\n    assert measure()\n"), NEW),
+        (f'<file name="solution.py">\n{NEW}</file>', NEW),
+        (f"*** Begin Patch\n@@\n-{LINE.format(500)}\n+{LINE.format(7)}\n*** End Patch", NEW),
+        (fenced(FENCED_INSIDE) + "Done.", FENCED_INSIDE),
+        *(
+            (fenced(text), text)
+            for comment in ("# Same as before", "# Spills (unchanged)", "# keep the rest unchanged")
+            for text in [NEW.replace("def spill", f"{comment}\ndef spill")]
+        ),
+    ],
+)
+def test_these_are_good_replies_too(reply, meant):
+    assert applied(reply) == meant
+
+
+def test_a_stub_and_a_class_without_a_method_that_it_calls_are_parts():
+    body = OLD[OLD.index("        litres = 0") : OLD.index("\n\ndef spill")]
+    with pytest.raises(Useless, match="leaves code out"):
+        applied(fenced(OLD.replace(body, "        # (the logic goes here)\n        return 0\n")))
+    model = "class Model:\n    def fit(self):\n        return self._step()\n"
+    with pytest.raises(Useless, match="lacks `_step`"):
+        applied(fenced(model), {"solution.py": model + "\n    def _step(self):\n        return 1\n"})

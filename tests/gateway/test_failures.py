@@ -217,3 +217,26 @@ def test_a_delay_may_be_a_date():
 )
 def test_a_body_of_any_shape_has_a_kind(body):
     assert classify(400, body).kind == "needsPerson"
+
+
+@pytest.mark.parametrize(
+    ("field", "asked", "given"),
+    [
+        ("reasoning_effort", "max", "xhigh"),
+        ("reasoning_effort", "minimal", "low"),
+        ("reasoning", {"effort": "max"}, {"effort": "xhigh"}),
+    ],
+)
+def test_an_effort_that_the_model_lacks_becomes_the_nearest_that_it_lists(field, asked, given):
+    sent, quirks = {"model": "small", field: asked}, Quirks()
+    said = "Unsupported value. Supported values are: 'none', 'low', 'medium', 'high', and 'xhigh'."
+    quirks.learn(
+        classify(400, said, sent=sent, param="reasoning.effort" if field == "reasoning" else field).mend
+    )
+    assert quirks.apply(sent)[0][field] == given
+
+
+def test_a_missing_route_and_a_missing_variable_are_told_from_a_wrong_name_and_a_wrong_key():
+    assert "usually ends in /v1" in str(classify(404, "404 page not found"))
+    keyless = Classifier("acme", Provider(url="https://acme.invalid/v1", key_env="ACME_KEY"), "")
+    assert "ACME_KEY, which should hold it, is not set" in str(keyless.classify(Complaint(401, "No."), {}))

@@ -240,3 +240,9 @@ def test_a_call_that_waits_for_its_budget_keeps_nobody_from_the_providers_only_s
         assert not waiting.done()
         poor.trial.settle(held, 1, 1)
         assert text(waiting.result()) == "Served."
+
+
+def test_a_second_try_that_the_budget_cannot_pay_for_does_not_end_the_search(metered):
+    call = metered(usd="0.05")
+    assert call(Says("Done.", thinks=30_000)).choices[0].finish_reason == "length"
+    assert call.trial.brief().action == "Experiment"

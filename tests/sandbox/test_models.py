@@ -175,3 +175,10 @@ def test_stop_holds_even_where_the_model_does_not_take_it():
 def test_a_failure_that_needs_a_person_is_waited_out():
     answers = iter([(424, {"error": {"code": "ProviderOutOfCredit", "message": "No."}}), completion("Paid.")])
     assert answer_to("ask('Well?')", lambda request: next(answers)) == "'Paid.'"
+
+
+def test_a_stop_that_ends_the_thinking_is_lifted_and_applied_to_the_answer():
+    def thinker(request):
+        return completion("<think>" if "stop" in request else "<think>\nHm.\n</think>\n42\nThat is all.")
+
+    assert answer_to("ask('6 x 7?', stop=[chr(10)])", thinker) == "'42'"

@@ -40,9 +40,10 @@ class Narrator:
         if status.forecast and status.phase == "Running":
             shows = status.forecast.detectable
             gain = f" The sealed evidence should show a gain from about {shows:.2g}." if shows else ""
+            less = ", less what agents' own calls cost" if campaign.spec.budget.usd else ""
             self._once(
                 (name, "forecast"),
-                f"Experiments that the budget buys, at most: {status.forecast.experiments:,}.{gain}",
+                f"Experiments that the budget buys, at most: {status.forecast.experiments:,}{less}.{gain}",
             )
         if not status.agents and status.phase == "Running" and (waiting := status.holds("Reconciling")):
             self._once((name, waiting.reason), waiting.message)

@@ -2,28 +2,18 @@
 
 A run of code that the model did not mean wastes an experiment, and misleads whoever reads its result. So
 wherever a reply could mean two things, this raises Useless, with words that tell the model what to do.
-`pieces` finds the code in the text, `replacing` applies an edit, and `whole_files` tells a file from a part.
+`pieces` finds the code in the text, `cues` reads the prose around it, `replacing` applies an edit, and
+`whole_files` tells a file from a part.
 """
 
-import re
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 
-from collegium_agent.edits import replacing, whole_files
+from collegium_agent.edits import cues, replacing, whole_files
 from collegium_agent.edits.pieces import Block, Replacement, split, without_edits
 from collegium_agent.errors import Useless
 
 __all__ = ["apply", "without_edits"]
-_ALTERNATIVE = re.compile(
-    r"(?i)\balternative|\b(option|variant) \w\b|\bor,? (you|we) (could|can)\b|\bif you('d| would)? prefer"
-)
-_RETRACTION = re.compile(
-    r"(?i)\b(scratch|ignore|disregard|forget|instead of) (that|the (above|previous|first))"
-)
-_CORRECTION = re.compile(
-    r"(?i)\b(mistake|wrong|bug|oops|wait|actually|sorry"
-    r"|correct(ed|ion)|fixed|revised|final (version|file|code))\b"
-)
 
 
 def apply(
@@ -37,7 +27,7 @@ def apply(
 
     Code that names no file is `entry`'s. The model was shown only a part of the `unseen` files, or none.
     """
-    replacements, blocks = split(reply, files, may_write)
+    replacements, blocks = split(reply, files, entry, may_write)
     sources = [block for block in blocks if whole_files.is_source(block, block.path or entry)]
     is_alone = len(sources) == 1 and not replacements
     chosen: dict[str, Block] = {}
@@ -47,6 +37,9 @@ def apply(
             chosen[path] = block
     if rewritten := chosen.keys() & unseen:
         raise Useless(f"You have not seen all of {min(rewritten)}, so change it by search-and-replace edits.")
+    for path, block in list(chosen.items())[0 if replacements else 1 :]:
+        if cues.casts_doubt(block.lead) and not cues.replaces_the_earlier(block.lead):
+            raise Useless(f"It is not clear whether your {path} is meant. Give only the changes to apply.")
     changed = dict(files) | {path: block.code for path, block in chosen.items()}
     edited = _replace_all(changed, replacements, set(chosen))
     for block in sources:
@@ -76,8 +69,7 @@ def _whole_file(path: str, old: str, own: list[Block], is_alone: bool) -> Block 
     # Beside other code, the present file is a quotation. Alone it is the answer, and makes a duplicate.
     versions = [block for block in whole if is_alone or block.code.split() != old.split()]
     for earlier, later in pairwise(versions):
-        is_correction = _is_correction(later.lead) and not _ALTERNATIVE.search(later.lead)
-        if earlier.code.split() != later.code.split() and not is_correction:
+        if earlier.code.split() != later.code.split() and not cues.replaces_the_earlier(later.lead):
             raise Useless(f"Your reply has {len(versions)} versions of {path}. Give only the one to run.")
     return versions[-1] if versions else None
 
@@ -86,7 +78,7 @@ def _replace_all(files: dict[str, str], replacements: list[Replacement], rewritt
     """Gives the paths that it changed."""
     if len({one.is_hunk for one in replacements}) > 1:
         raise Useless("Your reply has both a diff and search-and-replace edits. Give the change once.")
-    if any(_ALTERNATIVE.search(one.lead) or _RETRACTION.search(one.lead) for one in replacements[1:]):
+    if any(cues.casts_doubt(one.lead) for one in replacements[1:]):
         raise Useless("It is not clear which of your edits are meant. Give only those to apply.")
     edited, seen = set(), dict[tuple[str | None, str], str]()
     for one in replacements:
@@ -109,17 +101,13 @@ def _require_harmless(block: Block, path: str, old: str, new: str, is_changed: b
     """A block that was not applied may be an example or a quotation. It may not be a further change."""
     if _quotes(block.code, new) or _quotes(block.code, old) or whole_files.is_usage(path, block.code):
         return
-    if whole_files.touches(block.code, new) or _is_correction(block.lead):
+    if whole_files.touches(block.code, new) or cues.takes_back(block.lead):
         if not is_changed:
             raise Useless(whole_files.fault(path, old, block) or f"It is not clear what {path} should be.")
         raise Useless(
             f"Besides your change to {path}, your reply has a block that seems to change it again. "
             "Give the whole change once: as one file, or as search-and-replace edits."
         )
-
-
-def _is_correction(lead: str) -> bool:
-    return bool(_CORRECTION.search(lead) or _RETRACTION.search(lead))
 
 
 def _quotes(code: str, text: str) -> bool:

@@ -24,6 +24,8 @@ _DIFF = re.compile(
 _DIFF_FILE = re.compile(r"(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+)")
 _DIFF_NOISE = ("diff --git ", "index ", "new file mode", "\\ No newline", "*** Begin Patch", "*** End ")
 _PATH = re.compile(r"[\w./-]*\w")
+_TEST_FILE = re.compile(r"\W*(test_\w+|\w+_test|example\w*|demo)\.\w+\W*")
+"""One that the solution may not hold is an illustration."""
 Namer = Callable[[str], str | None]
 
 
@@ -47,20 +49,22 @@ class Replacement:
 
 
 def split(
-    reply: str, files: Mapping[str, str], may_write: Callable[[str], bool]
+    reply: str, files: Mapping[str, str], entry: str, may_write: Callable[[str], bool]
 ) -> tuple[list[Replacement], list[Block]]:
     name = partial(_named, files=files, may_write=may_write)
-    replacements, blocks, end = _edits(reply, name), [], 0
-    rest = _EDIT.sub(_EDIT_WAS_HERE, reply)
-    for fenced in _FENCE.finditer(rest):
-        lead, end = rest[end : fenced.start()], fenced.end()
-        code = re.sub(rf"(?m)^{fenced['indent']}", "", fenced["code"])
+    replacements, blocks, end = _edits(reply, name, files), [], 0
+    rest = _with_fences(_EDIT.sub(_EDIT_WAS_HERE, reply))
+    while fenced := _FENCE.search(rest, end):
+        lead = rest[end : fenced.start()]
+        code, end = _code(rest, fenced)
         if not code.strip() or _EDIT_WAS_HERE in code:
             continue
         language = next(iter(re.split(r"[\s:]+", fenced["info"].strip().lower())), "")
         comment = re.match(r"(?:#|//) *(?:file(?:name)?: *)?\S+\n", code, re.IGNORECASE)
-        hints = (fenced["info"], comment[0] if comment else "", lead)
-        path = next(filter(None, map(name, hints)), None)
+        if _TEST_FILE.fullmatch(_last_line(lead)) and not may_write(_PATH.findall(_last_line(lead))[-1]):
+            continue
+        path = name(fenced["info"]) or name(comment[0] if comment else "")
+        path = path or _meant(name(lead), lead, code, files, entry)
         if _DIFF.match(code) or language in ("diff", "patch"):
             replacements += _hunks(code, path, lead, name)
         else:
@@ -76,7 +80,39 @@ def without_edits(reply: str) -> str:
     return _EDIT.sub("", reply)
 
 
-def _edits(reply: str, name: Namer) -> list[Replacement]:
+def _with_fences(reply: str) -> str:
+    """Models that were trained with other tools wrap code as those do."""
+    reply = re.sub(
+        r"""(?ms)^<file (?:name|path)=["']([^"'\n]+)["']>\n(?!```)(.*?)^</file>""", r"\1\n````\n\2````", reply
+    )
+    return re.sub(r"(?ms)\A([^`]*?)^(\*\*\* Begin Patch$.*?^\*\*\* End Patch)$", r"\1````\n\2\n````", reply)
+
+
+def _code(text: str, fenced: re.Match[str]) -> tuple[str, int]:
+    """A block's code, and where it ends. A fence inside one of Python's long strings does not end it."""
+    indent, begins = fenced["indent"], fenced.start("code")
+    closings = re.compile(rf"(?m)^{indent}{fenced['fence']}[`~]*[ \t]*$").finditer(text, fenced.end("code"))
+    ends = [(fenced.end("code"), fenced.end())]
+    for closing in closings:
+        if not any(text.count(quotes, begins, closing.start()) % 2 for quotes in ('"""', "'''")):
+            ends.append(closing.span())
+            break
+    code_end, end = ends[-1] if fenced["info"].lower().startswith("py") or not fenced["info"] else ends[0]
+    return re.sub(rf"(?m)^{indent}", "", text[begins:code_end]), end
+
+
+def _meant(named: str | None, lead: str, code: str, files: Mapping[str, str], entry: str) -> str | None:
+    """A sentence may name a file in passing. Then the code belongs to the one that it is most like."""
+    line = _last_line(lead)
+    if named not in files or len(_PATH.findall(line.replace("(whole file)", ""))) <= 2:
+        return named
+    assert named
+    lines = {one.strip() for one in code.splitlines()} - {""}
+    rivals = [named, *(path for path in files if path == entry or path.rpartition("/")[2] in line)]
+    return max(rivals, key=lambda path: len(lines & {one.strip() for one in files[path].splitlines()}))
+
+
+def _edits(reply: str, name: Namer, files: Mapping[str, str]) -> list[Replacement]:
     found = list(_EDIT.finditer(reply))
     if len(found) < len(_SEARCH.findall(reply)):
         raise Useless("An edit lacks its ======= line or its >>>>>>> REPLACE line.")
@@ -87,7 +123,7 @@ def _edits(reply: str, name: Namer) -> list[Replacement]:
         lead, end = reply[end : edit.start()], edit.end()
         # Edits that follow each other with no words between are of one file.
         if _OPENING_FENCE.sub("", lead).strip():
-            path = name(lead)
+            path = _meant(name(lead), lead, edit["old"], files, next(iter(files)))
         edits.append(Replacement(path, edit["old"], edit["new"], lead))
     return edits
 
@@ -119,10 +155,14 @@ def _hunks(diff: str, path: str | None, lead: str, name: Namer) -> list[Replacem
     ]
 
 
+def _last_line(before: str) -> str:
+    """Leaving aside an opening fence."""
+    return re.sub(r"(?:\n|\A)[ \t]*(?:`{3,}|~{3,})\w*\s*\Z", "", before).rstrip().rpartition("\n")[2]
+
+
 def _named(before: str, files: Mapping[str, str], may_write: Callable[[str], bool]) -> str | None:
-    """The file that the last line of text names, leaving aside an opening fence."""
-    line = re.sub(r"(?:\n|\A)[ \t]*(?:`{3,}|~{3,})\w*\s*\Z", "", before).rstrip().rpartition("\n")[2]
-    words: list[str] = [word.removeprefix("./") for word in _PATH.findall(line)]
+    """The file that the last line of text names."""
+    words: list[str] = [word.removeprefix("./") for word in _PATH.findall(_last_line(before))]
     for word in reversed(words):
         known = [word] if word in files else [path for path in files if path.endswith(f"/{word}")]
         if len(known) == 1:

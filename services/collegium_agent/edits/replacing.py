@@ -8,7 +8,7 @@ from collegium_agent.edits.whole_files import elision
 from collegium_agent.errors import Useless
 
 # So that `x = 1` is found neither in `max = 1` nor in `x = 10`, `x = 1.5` or `x = 1e-3`.
-_TOKEN_BEGINS, _TOKEN_ENDS = r"(?<![\w.])", r"(?!\w|\.\d)"
+_TOKEN_BEGINS, _TOKEN_ENDS = r"(?<!\w)(?!(?<=\.)\d)", r"(?!\w|\.\d)"
 
 
 def replace(files: dict[str, str], edit: Replacement) -> str:
@@ -17,7 +17,7 @@ def replace(files: dict[str, str], edit: Replacement) -> str:
         return _add(files, edit)
     path, match = _find(files, edit)
     text, new = files[path], edit.new.removesuffix("\n")
-    if left_out := elision(text, new):
+    if left_out := elision(edit.old, new):
         raise Useless(
             f"An edit leaves code out, at `{left_out}`. Write out all that replaces the SEARCH text."
         )

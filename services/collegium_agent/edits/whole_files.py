@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -25,7 +26,8 @@ _ELISION = re.compile(
     r"^[ \t]*(?:(?:\.\.\.|…)[ \t]*$|(?:\.\.\.|…|pass)?[ \t]*(?:#|//|/\*|<!--|--)[ \t(\[]*(?:\.\.\.|…"
     rf"|.*\b(?:rest|remainder) of (?:the |your )?(?:{_THINGS})\b"
     rf"|(?:keep )?(?:the |your )?(?:existing|previous|original) (?:{_THINGS}) *(?:here|\.\.\.|…|$)"
-    r"|.*\b(?:unchanged|as before|omitted|the same as (?:before|above)|(?:stays?|remains?) the same"
+    r"|.*\b(?:unchanged|as before|omitted|go(?:es)? here"
+    r"|the same as (?:before|above)|(?:stays?|remains?) the same"
     r"|as (?:it is|they are))\W*$).*)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -53,11 +55,21 @@ def touches(code: str, text: str) -> bool:
 
 
 def elision(old: str, new: str) -> str | None:
-    """A new line that stands for code which is not written out."""
-    known = {line.strip() for line in old.splitlines()}
-    return next(
-        (found[0].strip()[:80] for found in _ELISION.finditer(new) if found[0].strip() not in known), None
-    )
+    """A new line that stands for code which is not written out.
+
+    A comment may say "unchanged" of code that is there, so it counts only where lines have gone.
+    """
+    before, after = ([line.strip() for line in text.splitlines() if line.strip()] for text in (old, new))
+    if not any(map(_ELISION.match, set(after) - set(before))):
+        return None
+    for _, start, end, new_start, new_end in SequenceMatcher(
+        None, before, after, autojunk=False
+    ).get_opcodes():
+        marks = [line for line in after[new_start:new_end] if _ELISION.match(line) and line not in before]
+        written = new_end - new_start - len(marks)
+        if marks and sum(not line.startswith(("#", "//")) for line in before[start:end]) > 2 * written:
+            return marks[0][:80]
+    return None
 
 
 def fault(path: str, old: str, block: Block) -> str | None:
@@ -92,6 +104,7 @@ def _lost(path: str, old: str, new: str) -> str | None:
             return "the code that it imports"
         names, kept = _bound(before), _bound(after)
         undefined = set() if "*" in kept else (_read(after) & names) - kept
+        undefined |= (_called_on_self(after) & _called_on_self(before) & names) - kept
         entry_points = _entry_points(before)
         if missing := (entry_points - kept) | undefined:
             return ", ".join(f"`{name}`" for name in sorted(missing)[:6])
@@ -132,6 +145,12 @@ def _entry_points(tree: ast.Module) -> set[str]:
             called = {one.attr for one in ast.walk(node) if isinstance(one, ast.Attribute)}
             points |= {node.name, *(set(methods) - called)}
     return {name for name in points if not name.startswith("_")}
+
+
+def _called_on_self(tree: ast.AST) -> set[str]:
+    called = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    methods = [one for one in called if isinstance(one, ast.Attribute)]
+    return {one.attr for one in methods if isinstance(one.value, ast.Name) and one.value.id == "self"}
 
 
 def _bound(tree: ast.AST) -> set[str]:

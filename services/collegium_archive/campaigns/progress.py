@@ -113,7 +113,7 @@ def obstacle(archive: Archive, campaign: Campaign) -> Reason | None:
 def _notices(archive: Archive, campaign: Campaign) -> list[str]:
     providers = archive.providers
     models = [model for model in campaign.desired.models if model.partition("/")[0] in providers.providers]
-    return [*filter(None, map(providers.notice, models)), *campaign.state.notices]
+    return [notice for model in models for notice in providers.notices(model)] + campaign.state.notices
 
 
 def _forecast(campaign: Campaign) -> Forecast | None:

@@ -63,6 +63,9 @@ def reserve(archive: Archive, key: str, call: Call) -> Grant | None:
                 message += (
                     f" That allows for {call.model} having billed {beyond:,} tokens beyond a call's cap."
                 )
+            if call.least_output_tokens and not run:
+                # Only this reply's longer second try is too dear. The money may still buy others.
+                raise Refusal(402, limit.reached.reason, message)
             raise _exhausted(archive, campaign, run, Reason(reason=limit.reached.reason, message=message))
         tokens, reserved = shorter, cost(shorter)
 
