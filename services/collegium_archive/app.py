@@ -44,7 +44,7 @@ def create_app(
     app.state.key = key
     app.state.arxiv = Arxiv(arxiv_url) if arxiv_url else None
     app.add_middleware(Gate, key=key, without_login=without_login)
-    for routes in (runs, agents, calls, campaigns, record, git, papers, backups):
+    for routes in (calls, runs, agents, campaigns, record, git, papers, backups):
         app.include_router(routes.router, prefix="/api/v1")
     for routes in (agentrxiv, campaign_pages, contributions, paper_pages, login):
         app.include_router(routes.router)

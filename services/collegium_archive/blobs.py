@@ -7,7 +7,7 @@ from pathlib import Path
 from collegium_archive import files
 from collegium_archive.database import Database
 
-BATCH = 64
+BATCH = 256
 
 
 class Blobs:
@@ -49,8 +49,7 @@ class Blobs:
         return self._folder / name[:2] / name[2:]
 
     def _write(self, contents: list[bytes]) -> None:
-        for content in contents:
-            self.put(content)
+        files.replace_all({self.path(_digest(content)): content for content in contents}, self._staging)
 
 
 def _digest(content: bytes) -> str:

@@ -1,27 +1,40 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from uuid import uuid4
 
 
 def replace(path: Path, content: bytes, staging: Path, *, durable: bool) -> None:
     """`staging` is a folder on the same file system. Unless `durable`, call `flush` later."""
+    if durable:
+        replace_all({path: content}, staging)
+    else:
+        _put(path, content, staging, is_synced=False)
+
+
+def replace_all(contents: Mapping[Path, bytes], staging: Path) -> None:
+    """Durably. A folder that several of them share is flushed once."""
+    for path, content in contents.items():
+        _put(path, content, staging, is_synced=True)
+    for folder in {folder for path in contents for folder in (path.parent, path.parent.parent)}:
+        _sync(folder)
+
+
+def _put(path: Path, content: bytes, staging: Path, is_synced: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = staging / uuid4().hex
     try:
         with draft.open("wb") as file:
             file.write(content)
-            if durable:
+            if is_synced:
                 file.flush()
                 os.fsync(file.fileno())
         draft.replace(path)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
-    if durable:
-        _sync(path.parent)
-        _sync(path.parent.parent)
+        raise
 
 
 def flush(paths: Iterable[Path], root: Path) -> None:

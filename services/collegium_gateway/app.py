@@ -86,6 +86,7 @@ def create_app(providers: Providers, archive_url: str, key: str) -> Starlette:
         yield
         heartbeat.cancel()
         await ledger.close()
+        await calls.close()
 
     routes = [
         *(Route(f"/v1{api.path}", partial(call_model, api), methods=["POST"]) for api in APIS.values()),

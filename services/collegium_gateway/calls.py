@@ -1,6 +1,5 @@
 """A call from its first attempt to its answer. Each attempt is reserved and settled by itself."""
 
-import json
 import logging
 import math
 import random
@@ -72,6 +71,10 @@ class Calls:
     ) -> Json:
         return await _Attempts(self, call, request, emit, is_abandoned).until_answered()
 
+    async def close(self) -> None:
+        for upstream in self._upstreams.values():
+            await upstream.close()
+
 
 class _Attempts:
     """Those of one call."""
@@ -129,9 +132,9 @@ class _Attempts:
 
     def _raise_cap(self, answer: Json) -> bool:
         """Whether the reply was cut at a cap of the gateway's choosing, and a higher one is worth a try."""
-        reply = read(self._request.api, answer)
-        if reply.ending != "cut" or self._request.stream:
+        if self._request.stream or self._request.api.reply(answer).ending != "cut":
             return False
+        reply = read(self._request.api, answer)
         # A reply that fills a full cap without thinking is going round in circles.
         most = self._limited(self._most if reply.spent_on_thought(self._granted) else self._wanted)
         if most <= self._granted:
@@ -210,12 +213,10 @@ class _Attempts:
         if self._call.agent and attempt.answer:
             whole = {"api": self._request.api.name, "request": body, "answer": attempt.answer}
             transcript = whole | {"notices": notices}
-        recorded = {
-            "transcript": transcript,
-            "failure": attempt.failure and attempt.failure.recorded().to_json(),
-        }
-        # Half of a character, as at the end of a cut reply, must not keep a call from being settled.
-        recorded = json.loads(
-            json.dumps(recorded | {"notices": notices}, ensure_ascii=False).encode(errors="replace")
+        return Settlement(
+            usage=attempt.usage,
+            most_output_tokens=attempt.most_output_tokens,
+            transcript=transcript,
+            failure=attempt.failure.recorded() if attempt.failure else None,
+            notices=notices,
         )
-        return Settlement(usage=attempt.usage, most_output_tokens=attempt.most_output_tokens, **recorded)

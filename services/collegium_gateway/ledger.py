@@ -89,7 +89,9 @@ class Ledger:
 
     @patiently(ArchiveAway, PATIENCE_SECONDS)
     async def _send(self, method: str, path: str, body: Model | None = None) -> bytes:
-        content = body.model_dump_json(exclude_defaults=True).encode() if body else None
+        # Half of a character, as at the end of a cut reply, must not keep a call from being settled.
+        fields = body.model_dump(exclude_defaults=True) if body else None
+        content = None if fields is None else json.dumps(fields, ensure_ascii=False).encode(errors="replace")
         try:
             async with self._http.request(method, self._url + path, data=content) as response:
                 answer = await response.read()

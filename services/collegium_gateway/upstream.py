@@ -6,15 +6,18 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
+import aiohttp
 import httpx2
 
 from collegium.api.base import CollegiumError
 from collegium.api.calls import Usage
 from collegium.providers import Provider
 from collegium_gateway.failures import Classifier, Complaint, ProviderFailure
-from collegium_gateway.http import Connections
 from collegium_gateway.request import ModelRequest
 from collegium_model_apis.api import MALFORMED, Api, Json
 from collegium_model_apis.messages import VERSION
@@ -24,6 +27,7 @@ MOST_TOKENS_A_SECOND = 1000
 """Bounds what a provider can have written before it gave up or hung up."""
 HANG_UP_SECONDS = 5
 """A provider that keeps closing connections this soon, with no answer, is serving nothing."""
+_EVENTS = "text/event-stream"
 _MAX_EVENT_BYTES = 16 * 2**20
 Emit = Callable[[str], None]
 """Takes a stream's next event, as it goes on the wire."""
@@ -54,7 +58,6 @@ class Upstream:
             raise CollegiumError(f"{provider.key_env} holds a line break or a character that no key has.")
         self.classifier = Classifier(name, provider, self._key)
         self._seconds = provider.timeout.total_seconds()
-        self._connections = Connections(httpx2.Timeout(None, connect=10))
         self._is_hanging_up = False
 
     def url(self, path: str) -> str:
@@ -75,27 +78,50 @@ class Upstream:
         attempt = await self._send(request, body, emit, suffix)
         return replace(attempt, seconds=time.monotonic() - began)
 
+    async def close(self) -> None:
+        await self._http.close()
+
+    @cached_property
+    def _http(self) -> aiohttp.ClientSession:
+        """Not httpx2, which takes far longer over each call."""
+        # With `trust_env`, aiohttp would look for a proxy on a thread at every call.
+        address, proxies = urlsplit(self._provider.url), getproxies()
+        proxy = None if proxy_bypass(address.netloc) else proxies.get(address.scheme, proxies.get("all"))
+        # Many servers close a connection that has been idle for five seconds.
+        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=4, ssl=httpx2.create_ssl_context())
+        return aiohttp.ClientSession(
+            connector=connector,
+            proxy=proxy and (proxy if "://" in proxy else f"http://{proxy}"),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(sock_connect=10),
+        )
+
     async def _send(self, request: ModelRequest, body: Json, emit: Emit, suffix: str) -> Attempt:
         api, began, response = request.api, time.monotonic(), None
         url, headers = self.url(api.path + suffix + request.query), self.headers(api) | dict(request.headers)
         try:
-            with self._connections.take() as http:
-                sending = http.stream("POST", url, content=json.dumps(body), headers=headers)
-                async with asyncio.timeout(self._seconds), sending as response:
-                    self._is_hanging_up = False
-                    if response.is_success and _is_stream(response):
-                        return await self._relay(request, body, response, emit)
-                    document = parse(await response.aread())
-            if not response.is_success:
-                return self._refused(response.status_code, document, response, body)
+            sending = self._http.post(
+                url, data=json.dumps(body).encode(), headers=headers, allow_redirects=False
+            )
+            async with asyncio.timeout(self._seconds), sending as response:
+                self._is_hanging_up, is_success = False, response.status < 300
+                if is_success and _is_stream(response):
+                    return await self._relay(request, body, response, emit)
+                document = parse(await response.read())
+            if not is_success:
+                return self._refused(response.status, document, response, body)
             if suffix and isinstance(document, dict):
                 return Attempt(FREE, document)
             return self._whole(request, body, document, response)
-        except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+        except (
+            aiohttp.ClientConnectorError,
+            aiohttp.ConnectionTimeoutError,
+            aiohttp.ClientHttpProxyError,
+        ) as error:
             return self._passing(FREE, f"cannot be reached at {self._provider.url} ({error})")
         except TimeoutError:
             return self._passing(None, f"did not finish its answer in {self._seconds:g} s")
-        except httpx2.RequestError as error:
+        except (aiohttp.ClientError, httpx2.SSEError) as error:
             if response is None:
                 return self._hung_up(time.monotonic() - began)
             return self._passing(None, f"broke off its answer ({type(error).__name__})")
@@ -106,7 +132,9 @@ class Upstream:
         attempt = self._passing(FREE if is_free else None, "closed the connection with no answer")
         return replace(attempt, has_stopped=True)
 
-    def _whole(self, request: ModelRequest, body: Json, answer: Any, response: httpx2.Response) -> Attempt:
+    def _whole(
+        self, request: ModelRequest, body: Json, answer: Any, response: aiohttp.ClientResponse
+    ) -> Attempt:
         api, usage = request.api, _usage(request.api, answer)
         try:
             if error := api.error(answer):
@@ -121,12 +149,12 @@ class Upstream:
         return Attempt(usage, answer if usage else {**answer, "usage": None})
 
     async def _relay(
-        self, request: ModelRequest, body: Json, response: httpx2.Response, emit: Emit
+        self, request: ModelRequest, body: Json, response: aiohttp.ClientResponse, emit: Emit
     ) -> Attempt:
         api, stream = request.api, request.api.stream()
         wants_usage = request.body.get("stream_options", {}).get("include_usage") is True
         try:
-            async for event in httpx2.EventSource(response, max_event_size=_MAX_EVENT_BYTES):
+            async for event in _events(response):
                 if event.data == "[DONE]":
                     stream.has_ended = True
                     break
@@ -149,13 +177,13 @@ class Upstream:
             return self._passing(None, "broke off its answer")
         return self._whole(request, body, answer, response)
 
-    def _refused(self, status: int, error: Any, response: httpx2.Response, body: Json) -> Attempt:
+    def _refused(self, status: int, error: Any, response: aiohttp.ClientResponse, body: Json) -> Attempt:
         failure = self.classifier.classify(Complaint.read(status, error, response.headers), body)
         # A proxy that gave up waiting cannot say whether the model went on to finish.
         return Attempt(None if status in (504, 524) else FREE, failure=failure)
 
     def _error_inside(
-        self, error: Any, response: httpx2.Response, body: Json, usage: Usage | None
+        self, error: Any, response: aiohttp.ClientResponse, body: Json, usage: Usage | None
     ) -> Attempt:
         """In a stream, or if it is a passing one, it may have struck after the model had begun."""
         failure = self.classifier.classify(Complaint.read(None, error, response.headers), body)
@@ -174,8 +202,15 @@ def parse(content: bytes) -> Any:
         return content.decode(errors="replace")
 
 
-def _is_stream(response: httpx2.Response) -> bool:
-    return "event-stream" in response.headers.get("content-type", "")
+def _events(response: aiohttp.ClientResponse) -> httpx2.EventSource:
+    """aiohttp has no reader of server-sent events."""
+    request, headers = httpx2.Request("POST", str(response.url)), {"content-type": _EVENTS}
+    source = httpx2.Response(200, headers=headers, content=response.content.iter_any(), request=request)
+    return httpx2.EventSource(source, max_event_size=_MAX_EVENT_BYTES)
+
+
+def _is_stream(response: aiohttp.ClientResponse) -> bool:
+    return response.content_type == _EVENTS
 
 
 def _usage(api: Api, answer: Any) -> Usage | None:

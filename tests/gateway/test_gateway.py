@@ -246,3 +246,14 @@ def test_a_second_try_that_the_budget_cannot_pay_for_does_not_end_the_search(met
     call = metered(usd="0.05")
     assert call(Says("Done.", thinks=30_000)).choices[0].finish_reason == "length"
     assert call.trial.brief().action == "Experiment"
+
+
+def test_half_of_a_character_in_a_reply_or_an_error_keeps_no_call_from_being_settled(call):
+    with pytest.raises(openai.APIStatusError):
+        call(Error(400, "Odd \ud83d"))
+    assert text(call("A smile: \ud83d")) == "A smile: \ud83d"
+    assert (call.trial.progress.spent.usd, call.trial.progress.spent.estimated_usd) == (
+        call.provider.usd(),
+        None,
+    )
+    assert "A smile: ?" in call.page()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 from weakref import WeakSet
 
 from tests.support.dialects import DIALECTS, Chat, Messages, Served, words
@@ -205,7 +206,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(json.dumps({"data": [{"id": "small"}, {"id": "large"}]}).encode())
 
     def do_POST(self):
-        provider, path = self.server.provider, self.path.partition("?")[0]
+        provider, path = self.server.provider, urlsplit(self.path).path
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if path == "/v1/messages/count_tokens":
             self._send(
@@ -272,4 +273,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if cut else body)
+        if cut and kind == "text/event-stream":
+            # So that the first half has been passed on before the connection breaks.
+            time.sleep(1)
         self.close_connection = cut

@@ -16,7 +16,7 @@ from collegium_gateway.metrics import Metrics
 from collegium_gateway.request import ModelRequest
 from collegium_gateway.upstream import FREE
 from collegium_model_apis import APIS
-from collegium_model_apis.api import Question
+from collegium_model_apis.api import Json, Question
 from collegium_model_apis.reading import read
 
 MOST_FAILURES = 5
@@ -37,9 +37,8 @@ class Writer:
         body = api.request(Question(self._model, [{"role": "user", "content": prompt}]))
         request = ModelRequest.parse(api, json.dumps(body).encode())
         call = Call(campaign="draft", model=self._model, input_tokens=request.input_tokens)
-        calls = Calls(self._providers, self, Metrics())
         try:
-            answer = asyncio.run(calls.make(call, request, lambda event: None, self._has_given_up))
+            answer = asyncio.run(self._answer(call, request))
         except Failure as failure:
             raise CollegiumError(
                 self._failures[-1] if failure.code == "Abandoned" else str(failure)
@@ -63,6 +62,13 @@ class Writer:
         if settlement.failure and settlement.failure.kind == "passing":
             self._failures.append(settlement.failure.message)
             tell(settlement.failure.message)
+
+    async def _answer(self, call: Call, request: ModelRequest) -> Json:
+        calls = Calls(self._providers, self, Metrics())
+        try:
+            return await calls.make(call, request, lambda event: None, self._has_given_up)
+        finally:
+            await calls.close()
 
     async def _has_given_up(self) -> bool:
         return len(self._failures) >= MOST_FAILURES
