@@ -63,11 +63,16 @@ class Allowance(Model):
     run_seconds: float = 0
     run_cap_nano: int | None = None
     lease_seconds: float
-    sealed_scale: float = 1
-    """A sealed run has this many times the time of another, where it has more items."""
+    sealed_ratio: float = 1
+    """How many sealed items there are for each development item."""
     aside_nano: int = 0
     aside_seconds: float = 0
     """Of one sandbox: times its GPUs for GPU time, and shared among parallel sandboxes for wall time."""
+
+    @property
+    def sealed_scale(self) -> float:
+        """A sealed run has this many times the time of another, where it has more items."""
+        return max(1, self.sealed_ratio)
 
 
 def allowance(
@@ -88,7 +93,7 @@ def allowance(
         run_seconds=baseline.seconds,
         run_cap_nano=cap,
         lease_seconds=longest + LEASE_SLACK,
-        sealed_scale=max(1, sealed_ratio),
+        sealed_ratio=sealed_ratio,
         aside_nano=round(money) + baseline.largest_reservation if money else 0,
         aside_seconds=scale * (finalists * min(longest, RUN_CAP * baseline.seconds) + baseline.seconds),
     )

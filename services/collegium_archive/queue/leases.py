@@ -7,7 +7,8 @@ from typing import Any
 from collegium.api.base import Reason
 from collegium.api.runs import Lease, Pool, Report
 from collegium.api.status import FINISHED
-from collegium.decisions import budget, reruns, verdict
+from collegium.decisions import budget, verdict
+from collegium.decisions.lifecycle import reruns
 from collegium_archive.archive import Archive
 from collegium_archive.campaigns.store import Campaign
 from collegium_archive.errors import Refusal
