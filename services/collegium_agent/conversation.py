@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from collegium.api.lab import ModelChoice
-from collegium_agent.errors import GiveUp, Useless
+from collegium_agent.errors import GiveUp, UnusableReply
 from collegium_agent.gateway import Gateway, Rejected
 from collegium_agent.prompting import TEMPLATES
 from collegium_model_apis.api import Api, Question, Reply
@@ -18,7 +18,7 @@ TRIES = 3
 T = TypeVar("T")
 
 
-class CutOff(Useless):
+class CutOff(UnusableReply):
     advice = "Its replies were cut off at their cap: raise maxOutputTokens, or lower reasoningEffort."
 
 
@@ -42,17 +42,17 @@ class Conversation:
         self.room = min(window * 3 // 4 * CHARACTERS_A_TOKEN, MOST_CHARACTERS)
 
     def ask(self, role: str, template: str, read: Callable[[str], T], **values: Any) -> T:
-        """What `read` makes of the reply. Each time that it raises Useless, the model is told why."""
-        useless, refused = Useless(""), ""
+        """What `read` makes of the reply. Each time that it raises UnusableReply, the model is told why."""
+        unusable, refused = UnusableReply(""), ""
         for _ in range(TRIES):
             reply = self._complete(
-                template, values | {"role": role, "complaint": str(useless), "refused": refused}
+                template, values | {"role": role, "complaint": str(unusable), "refused": refused}
             )
             try:
                 return read(whole_text(reply))
-            except Useless as error:
-                useless, refused = error, reply.text if reply.ending == "whole" else ""
-        raise useless
+            except UnusableReply as error:
+                unusable, refused = error, reply.text if reply.ending == "whole" else ""
+        raise unusable
 
     def _complete(self, template: str, values: dict[str, Any]) -> Reply:
         settings = self._settings
@@ -96,5 +96,5 @@ def whole_text(reply: Reply) -> str:
     if reply.ending == "cut":
         raise CutOff("Your reply was cut off at its limit. Think and write less, and change code by edits.")
     if reply.ending == "refused":
-        raise Useless("The provider withheld your reply for its content.")
+        raise UnusableReply("The provider withheld your reply for its content.")
     return reply.text

@@ -17,13 +17,13 @@ from collegium.client import Refused
 from collegium.clipping import beginning
 from collegium.tasks import check_solution, is_editable
 from collegium_agent import edits, replies
-from collegium_agent.desk import Desk
-from collegium_agent.errors import GiveUp, Useless
+from collegium_agent.context import AgentContext
+from collegium_agent.errors import GiveUp, UnusableReply
 
 if TYPE_CHECKING:
     from collegium_agent.conversation import Conversation
 
-FRUITLESS_ROUNDS = 3
+MAX_FAILED_ROUNDS = 3
 log = logging.getLogger(__name__)
 
 
@@ -46,10 +46,10 @@ class Edit(BaseModel):
 
 
 class Editor:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, agent: AgentContext) -> None:
+        self._agent = agent
         self._model = ""
-        self._fruitless: Counter[str] = Counter()
+        self._failed_rounds: Counter[str] = Counter()
 
     def edit(
         self, conversation: "Conversation", role: str, template: str, files: dict[str, str], **values: Any
@@ -58,15 +58,15 @@ class Editor:
         self._model = conversation.model
         try:
             return self._edit(conversation, role, template, files, values)
-        except Useless as useless:
-            self._note_useless(useless)
+        except UnusableReply as unusable:
+            self._note_unusable(unusable)
             return None
 
     def note_refused(self, refusal: Refused) -> None:
-        self._note_useless(Useless(str(refusal)))
+        self._note_unusable(UnusableReply(str(refusal)))
 
     def note_accepted(self) -> None:
-        self._fruitless[self._model] = 0
+        self._failed_rounds[self._model] = 0
 
     def _edit(
         self,
@@ -81,24 +81,24 @@ class Editor:
         # A file that the model sees only in part would lose the rest if it were written whole.
         unseen = frozenset(path for path, text in files.items() if path not in shown or len(text) > room)
         read = partial(
-            self._read, files, next(iter(shown)) if len(shown) == 1 else self._desk.rules.entry, unseen
+            self._read, files, next(iter(shown)) if len(shown) == 1 else self._agent.rules.entry, unseen
         )
         return conversation.ask(role, template, read, files=files, shown=shown, code_room=room, **values)
 
-    def _note_useless(self, useless: Useless) -> None:
+    def _note_unusable(self, unusable: UnusableReply) -> None:
         """An agent gives up when none of its lab's models is of use."""
-        self._fruitless[self._model] += 1
-        log.warning("No usable edit from %s: %s", self._model, useless)
-        chosen = {choice.name for choice in self._desk.lab.model_choices}
+        self._failed_rounds[self._model] += 1
+        log.warning("No usable edit from %s: %s", self._model, unusable)
+        chosen = {choice.name for choice in self._agent.lab.model_choices}
         models = sorted(chosen if self._model in chosen else {self._model})
-        if all(self._fruitless[model] >= FRUITLESS_ROUNDS for model in models):
-            message = f"{' and '.join(models)} gave no usable edit in {FRUITLESS_ROUNDS} rounds of tries."
-            raise GiveUp("UselessReplies", f"{message} {useless.advice} It was last told: {useless}")
+        if all(self._failed_rounds[model] >= MAX_FAILED_ROUNDS for model in models):
+            message = f"{' and '.join(models)} gave no usable edit in {MAX_FAILED_ROUNDS} rounds of tries."
+            raise GiveUp("UselessReplies", f"{message} {unusable.advice} It was last told: {unusable}")
 
     def _read(self, files: dict[str, str], entry: str, unseen: frozenset[str], reply: str) -> Edit:
         changed = edits.apply(reply, files, entry, self._may_write, unseen)
-        if why := check_solution(self._desk.rules, files, changed):
-            raise Useless(why)
+        if why := check_solution(self._agent.rules, files, changed):
+            raise UnusableReply(why)
         said = replies.without_code(edits.without_edits(reply))
         idea = replies.field(said, "idea") or said.partition("\n")[0].strip(" *#:")
         idea = "An edit with no description" if not idea or idea in changed else idea
@@ -113,12 +113,12 @@ class Editor:
 
     def _prediction(self, said: str) -> float | None:
         found = re.match(r"[^\d-]{0,20}(-?\d{1,15}(?:\.\d+)?)(\s*%)?", replies.field(said, "prediction"))
-        is_share = abs(self._desk.assignment.baseline.score or 0) <= 1
+        is_share = abs(self._agent.assignment.baseline.score or 0) <= 1
         return float(found[1]) / (100 if found[2] and is_share else 1) if found else None
 
     def _may_write(self, path: str) -> bool:
         try:
-            return is_editable(self._desk.rules, check_path(path))
+            return is_editable(self._agent.rules, check_path(path))
         except ValueError:
             return False
 
@@ -142,7 +142,7 @@ class Editor:
             else []
         )
         shown: dict[str, str] = {}
-        for path in wanted or [self._desk.rules.entry]:
+        for path in wanted or [self._agent.rules.entry]:
             if not shown or _size(shown) + len(files[path]) <= room:
                 shown[path] = files[path]
         return shown

@@ -15,7 +15,7 @@ class GiveUp(CollegiumError):
         self.failure = Reason(reason=reason, message=message)
 
 
-class Useless(Exception):
+class UnusableReply(Exception):
     """A reply that cannot be used. The text tells the model why."""
 
     advice = "Try a stronger model."

@@ -14,7 +14,7 @@ from collegium_model_apis.reading import read
 OUTAGE_SECONDS = 1800
 """How long a fault of the platform's is sat out. A provider's stalls the campaign, and has no limit."""
 _NEEDS_A_PERSON = 424
-_BEING_MENDED = ("UnknownProvider", "UnknownApi", "ProviderNotAllowed", "UnknownPrice")
+_PROVIDERS_CHANGED = ("UnknownProvider", "UnknownApi", "ProviderNotAllowed", "UnknownPrice")
 """The providers changed under the agent: its campaign is about to stall, or the gateway to be replaced."""
 log = logging.getLogger(__name__)
 
@@ -23,11 +23,11 @@ class Rejected(GiveUp):
     """The provider would not take the request. Most often it is too long."""
 
 
-class _PlatformAway(GiveUp):
+class _PlatformUnavailable(GiveUp):
     pass
 
 
-class _ProviderAway(GiveUp):
+class _ProviderUnavailable(GiveUp):
     pass
 
 
@@ -42,12 +42,12 @@ class Gateway:
         return read(api, self._answer(api, question, stage))
 
     @tenacity.retry(
-        retry=tenacity.retry_if_exception_type(_ProviderAway),
+        retry=tenacity.retry_if_exception_type(_ProviderUnavailable),
         wait=tenacity.wait_exponential(max=15),
         before_sleep=tenacity.before_sleep_log(log, logging.WARNING),
     )
     @tenacity.retry(
-        retry=tenacity.retry_if_exception_type(_PlatformAway),
+        retry=tenacity.retry_if_exception_type(_PlatformUnavailable),
         wait=tenacity.wait_exponential(multiplier=0.5, max=15),
         # Idle time, since the call that failed may itself have been open for hours.
         stop=lambda state: state.idle_for > OUTAGE_SECONDS,
@@ -62,7 +62,7 @@ class Gateway:
                 headers={STAGE_HEADER: stage},
             )
         except httpx2.RequestError:
-            raise _PlatformAway(
+            raise _PlatformUnavailable(
                 "GatewayUnreachable", f"The gateway at {self._url} does not answer."
             ) from None
         if not response.is_success:
@@ -83,5 +83,5 @@ def _error(response: httpx2.Response) -> GiveUp | Interrupted:
     if status == 400:
         return Rejected(code, message)
     if status == _NEEDS_A_PERSON:
-        return _ProviderAway(code, message)
-    return (_PlatformAway if status >= 500 or code in _BEING_MENDED else GiveUp)(code, message)
+        return _ProviderUnavailable(code, message)
+    return (_PlatformUnavailable if status >= 500 or code in _PROVIDERS_CHANGED else GiveUp)(code, message)

@@ -12,10 +12,12 @@ if TYPE_CHECKING:
 
 REPAIRS = 2
 """The most calls for the repair of one edit."""
-GUTTED = "The repair of this run removed its method instead of mending it, so the method remains untested."
+METHOD_REMOVED_NOTE = (
+    "The repair of this run removed its method instead of mending it, so the method remains untested."
+)
 
 
-class Gutted(Exception):
+class MethodRemoved(Exception):
     """Every repair removed the method. Its score would be credited to an idea that was never tried."""
 
 
@@ -40,4 +42,4 @@ def repair(
         if not is_gutted(base, broken, edit.files):
             idea = f"Repaired: {failure.description.removeprefix('Repaired: ')}"
             return edit.model_copy(update={"idea": idea}), number
-    raise Gutted
+    raise MethodRemoved

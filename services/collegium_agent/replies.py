@@ -3,7 +3,7 @@
 import re
 
 from collegium.clipping import beginning
-from collegium_agent.errors import Useless
+from collegium_agent.errors import UnusableReply
 
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
 MAX_PROSE = 12_000
@@ -31,7 +31,7 @@ def without_code(text: str) -> str:
 
 def words(reply: str) -> str:
     if not reply.strip():
-        raise Useless("Your reply was empty.")
+        raise UnusableReply("Your reply was empty.")
     return beginning(reply.strip(), MAX_PROSE)
 
 

@@ -7,8 +7,8 @@ from functools import partial
 
 from collegium.api.agents import Brief
 from collegium.client import Archive, Refused
-from collegium_agent import duties
-from collegium_agent.desk import Desk
+from collegium_agent import actions
+from collegium_agent.context import AgentContext
 from collegium_agent.errors import GiveUp, Interrupted
 from collegium_agent.workflows import WORKFLOWS
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 def work(archive: Archive, uid: str, gateway_url: str, token: str) -> None:
     try:
-        _work(Desk(archive, uid, gateway_url, token))
+        _work(AgentContext(archive, uid, gateway_url, token))
     except GiveUp as error:
         log.error("Giving up (%s): %s", error.failure.reason, error)
         with suppress(Refused):
@@ -27,12 +27,12 @@ def work(archive: Archive, uid: str, gateway_url: str, token: str) -> None:
             raise
 
 
-def _work(desk: Desk) -> None:
-    workflow = WORKFLOWS[desk.lab.workflow](desk)
-    actions: dict[str, Callable[[Brief], None]] = {
+def _work(agent: AgentContext) -> None:
+    workflow = WORKFLOWS[agent.lab.workflow](agent)
+    handlers: dict[str, Callable[[Brief], None]] = {
         "Experiment": workflow.begin,
-        "Verify": partial(duties.verify, desk),
-        "Write": partial(duties.write, desk),
+        "Verify": partial(actions.verify, agent),
+        "Write": partial(actions.write, agent),
     }
     brief = None
     while True:
@@ -41,14 +41,14 @@ def _work(desk: Desk) -> None:
             if workflow.has_unfinished_work():
                 workflow.resume()
             elif brief:
-                actions[brief.action](brief)
+                handlers[brief.action](brief)
         except Interrupted as interruption:
             log.info("Interrupted: %s", interruption)
         except Refused as refusal:
             if refusal.status != 409:
                 raise
             log.info("Interrupted: %s", refusal)
-        brief = desk.next_brief()
+        brief = agent.next_brief()
         if brief.action == "Stop":
             log.info("Stopping. %s", brief.reason)
             return

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from collegium_cell import limits
 from collegium_cell.confinement.support import landlock_abi, why_unconfinable
-from collegium_cell.server import Cell, Settings
+from collegium_cell.server import CellServer, CellSettings
 
 _REFEREE_SECONDS = 600
 
@@ -84,7 +84,7 @@ def main() -> None:
     if lack and in_pod:
         print(f"This pod takes one run, with only the pod to confine it: {lack}.", file=sys.stderr)
     set_environment(arguments)
-    settings = Settings(
+    settings = CellSettings(
         scratch=arguments.scratch,
         limits=limits.choose(arguments.memory, arguments.disk, arguments.container),
         abi=0 if lack else landlock_abi(),
@@ -96,7 +96,7 @@ def main() -> None:
     )
     referee = await_referee(arguments.socket) if in_pod else socket.socket(fileno=arguments.descriptor)
     with referee, ExitStack() as cleanup:
-        Cell(referee, settings, cleanup).serve()
+        CellServer(referee, settings, cleanup).serve()
 
 
 if __name__ == "__main__":

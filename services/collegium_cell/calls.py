@@ -14,7 +14,7 @@ from collegium_cell.commands import CommandFailed, run_command
 from collegium_cell.forking import exit_status, flush_output
 
 
-class Calls:
+class CallServer:
     def __init__(self, folder: Path, entry: str) -> None:
         self._folder = folder
         self._entry = entry

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from collegium_cell import evolve, scratch, wire
-from collegium_cell.calls import Calls
-from collegium_cell.confinement.walls import Walls
+from collegium_cell.calls import CallServer
+from collegium_cell.confinement.setup import Confinement
 from collegium_cell.forking import flush_output, keep_private, reseed
 from collegium_cell.limits import Limits
 from collegium_cell.models import RELAY_VARIABLE, relay_address
@@ -21,28 +21,28 @@ from collegium_cell.models import RELAY_VARIABLE, relay_address
 TRACE_SIGNAL = signal.SIGUSR2
 
 
-class Ground(NamedTuple):
+class RunSetup(NamedTuple):
     """What every run of a cell starts from."""
 
     rules: dict[str, Any]
     public: dict[str, bytes]
     limits: Limits
-    walls: Walls | None
+    confinement: Confinement | None
 
 
-def become_candidate(ground: Ground, folder: Path, cell: socket.socket) -> None:
+def become_candidate(setup: RunSetup, folder: Path, cell: socket.socket) -> None:
     """The solution comes straight from the referee, so no run finds another's in the memory it inherits."""
     work = folder / "work"
     try:
         keep_private(False)
-        _move_in(work, ground.public)
-        ground.limits.impose()
-        orders, output, relay, *channels = wire.receive(cell).descriptors
-        referee = socket.socket(fileno=orders)
-        order = wire.receive(referee).header
-        scratch.write_files(work, _encoded(order["solution"]))
-        _connect(order["seed"], output, relay)
-        listeners = [ground.walls.enter()] if ground.walls else []
+        _enter_work_folder(work, setup.public)
+        setup.limits.impose()
+        control, output, relay, *channels = wire.receive(cell).descriptors
+        referee = socket.socket(fileno=control)
+        request = wire.receive(referee).header
+        scratch.write_files(work, _encoded(request["solution"]))
+        _connect(request["seed"], output, relay)
+        listeners = [setup.confinement.enter()] if setup.confinement else []
     except wire.Closed:
         return
     except Exception as error:
@@ -53,30 +53,30 @@ def become_candidate(ground: Ground, folder: Path, cell: socket.socket) -> None:
     cell.close()
     for listener in listeners:
         os.close(listener)
-    sys.argv[:] = [ground.rules["entry"]]
-    if ground.rules["shape"] == "command":
+    sys.argv[:] = [setup.rules["entry"]]
+    if setup.rules["shape"] == "command":
         referee.close()
         for number in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
-        os.execv("/bin/sh", ["sh", "-c", ground.rules["command"]])
+        os.execv("/bin/sh", ["sh", "-c", setup.rules["command"]])
     faulthandler.enable()
     faulthandler.register(TRACE_SIGNAL)
-    if ground.rules["shape"] == "openevolve":
+    if setup.rules["shape"] == "openevolve":
         pid = os.getpid()
-        result = evolve.evaluate(work, ground.rules["entry"])
+        result = evolve.evaluate(work, setup.rules["entry"])
         flush_output()
         if os.getpid() == pid:
             wire.send(referee, result)
         return
     referee.close()
-    Calls(work, ground.rules["entry"]).serve([socket.socket(fileno=channel) for channel in channels])
+    CallServer(work, setup.rules["entry"]).serve([socket.socket(fileno=channel) for channel in channels])
 
 
 def _encoded(files: dict[str, str]) -> dict[str, bytes]:
     return {name: text.encode(errors="surrogatepass") for name, text in files.items()}
 
 
-def _move_in(work: Path, public: dict[str, bytes]) -> None:
+def _enter_work_folder(work: Path, public: dict[str, bytes]) -> None:
     for path in (work, Path(tempfile.gettempdir())):
         path.mkdir(0o700)
     scratch.write_files(work, public)

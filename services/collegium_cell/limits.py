@@ -1,4 +1,4 @@
-"""How much memory, disk and how many processes a run may have, and the watch that is kept on them.
+"""How much memory, disk and how many processes a run may have, and the monitor that checks them.
 
 They are measured, not capped: RLIMIT_AS breaks CUDA, RLIMIT_NPROC does not bind root, and neither a pod
 nor an ordinary user may make a cgroup.
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from collegium_cell import scratch
-from collegium_cell.processes import Descendants, Process, inspect, open_files, read_proc
+from collegium_cell.processes import Descendants, ProcessInfo, inspect, open_files, read_proc
 
 DEFAULT_DISK = 10 * 2**30
 _THREADS_PER_PROCESS = 32
@@ -34,7 +34,7 @@ class Limits(NamedTuple):
         return self.processes * _THREADS_PER_PROCESS
 
     def impose(self) -> None:
-        """The backstops that the kernel can hold between two looks. Call in the run's first process."""
+        """The backstops that the kernel can hold between two checks. Call in the run's first process."""
         _lower(resource.RLIMIT_CORE, 0)
         _lower(resource.RLIMIT_FSIZE, self.disk + 2**20)
         # It counts all of the user's threads, wherever they are, so it starts from the machine's total.
@@ -57,8 +57,8 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Watch:
-    """Looks at one run as often as is cheap. Each look returns the limit that was passed, in words."""
+class LimitMonitor:
+    """Checks one run as often as is cheap. Each check returns the limit that was passed, in words."""
 
     def __init__(self, limits: Limits, descendants: Descendants, disk: Path, shared: Path | None) -> None:
         self._limits = limits
@@ -67,26 +67,26 @@ class Watch:
         self._shared = shared
         self._in_memory_files = 0
         self.strained = False
-        """Most of the memory is taken, so the kernel may kill a whole container before the next look."""
-        self._next_look = self._next_files = self._next_share = time.monotonic() + _TICK
+        """Most of the memory is taken, so the kernel may kill a whole container before the next check."""
+        self._next_check = self._next_files = self._next_share = time.monotonic() + _TICK
 
     def seconds_to_wait(self) -> float:
-        return max(self._next_look - time.monotonic(), 0)
+        return max(self._next_check - time.monotonic(), 0)
 
-    def look(self) -> str | None:
-        if time.monotonic() < self._next_look:
+    def check(self) -> str | None:
+        if time.monotonic() < self._next_check:
             return None
         processes = self._descendants.list()
-        self._next_look = time.monotonic() + _TICK
+        self._next_check = time.monotonic() + _TICK
         if len(processes) > self._limits.processes:
             return f"it had over {self._limits.processes} processes at once; use a small pool of workers"
         if sum(process.threads for process in processes) > self._limits.threads:
             return f"it had over {self._limits.threads} threads at once; use a small pool of workers"
-        if time.monotonic() >= self._next_files and (passed := self.look_at_files(processes)):
+        if time.monotonic() >= self._next_files and (passed := self.check_files(processes)):
             return passed
-        return self._look_at_memory(processes)
+        return self._check_memory(processes)
 
-    def look_at_files(self, processes: list[Process]) -> str | None:
+    def check_files(self, processes: list[ProcessInfo]) -> str | None:
         started = time.thread_time()
         nameless = {
             (facts.st_dev, facts.st_ino): (name, facts.st_blocks * 512)
@@ -107,11 +107,11 @@ class Watch:
             return f"it wrote over {_mebibytes(self._limits.disk)} to disk; write less, or delete as you go"
         return self._too_much_memory(self._in_memory_files)
 
-    def _look_at_memory(self, processes: list[Process]) -> str | None:
+    def _check_memory(self, processes: list[ProcessInfo]) -> str | None:
         resident = sum(process.resident for process in processes)
         self.strained = resident + self._in_memory_files > self._limits.memory // 2
         if self.strained:
-            self._next_look = time.monotonic() + _TICK / 4
+            self._next_check = time.monotonic() + _TICK / 4
         if resident + self._in_memory_files <= self._limits.memory or time.monotonic() < self._next_share:
             return None
         # Forks share most of their pages and mapped data sets can be dropped, but telling takes longer.
@@ -128,7 +128,7 @@ class Watch:
         return f"it used over {_mebibytes(self._limits.memory)} of memory; hold less data at once"
 
 
-def _share(process: Process) -> tuple[int, int]:
+def _share(process: ProcessInfo) -> tuple[int, int]:
     """A process's part of the anonymous and of the shared memory that it maps."""
     sizes = dict(re.findall(rb"Pss_(Anon|Shmem): +(\d+)", read_proc(f"{process.pid}/smaps_rollup")))
     if len(sizes) == 2:
@@ -137,7 +137,7 @@ def _share(process: Process) -> tuple[int, int]:
 
 
 def _still_held(pid: int, private: int, shared: int) -> tuple[int, int]:
-    """A fork that ends during a look leaves its pages to those read after it, so they would count twice."""
+    """A fork that ends during a check leaves its pages to those read after it, so they would count twice."""
     process = inspect(pid)
     resident = process.resident if process else 0
     return min(private, resident), min(shared, resident)

@@ -18,7 +18,7 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 _KILL_SECONDS = 60
 
 
-class Process(NamedTuple):
+class ProcessInfo(NamedTuple):
     pid: int
     parent: int
     group: int
@@ -40,12 +40,12 @@ def read_proc(path: str) -> bytes:
         os.close(descriptor)
 
 
-def inspect(pid: int) -> Process | None:
+def inspect(pid: int) -> ProcessInfo | None:
     # The name comes before the last parenthesis, and a process may put anything in it.
     fields = read_proc(f"{pid}/stat").rpartition(b")")[2].split()
     if not fields:
         return None
-    return Process(pid, int(fields[1]), int(fields[2]), int(fields[17]), int(fields[21]) * _PAGE)
+    return ProcessInfo(pid, int(fields[1]), int(fields[2]), int(fields[17]), int(fields[21]) * _PAGE)
 
 
 def open_files(pid: int) -> list[tuple[str, os.stat_result]]:
@@ -77,7 +77,7 @@ class Descendants:
             if process:
                 return process.parent == self._cell
 
-    def list(self) -> list[Process]:
+    def list(self) -> list[ProcessInfo]:
         try:
             with os.scandir("/proc") as entries:
                 present = {(entry.name, entry.inode()) for entry in entries if entry.name.isdigit()}

@@ -16,18 +16,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from collegium_cell import forking, inventory, scratch, solution, wire
-from collegium_cell.child import TRACE_SIGNAL, Ground, become_candidate
+from collegium_cell.child import TRACE_SIGNAL, RunSetup, become_candidate
 from collegium_cell.confinement.broker import Broker
-from collegium_cell.confinement.paths import View
-from collegium_cell.confinement.walls import Walls
-from collegium_cell.limits import Limits, Watch
+from collegium_cell.confinement.paths import FileAccess
+from collegium_cell.confinement.setup import Confinement
+from collegium_cell.limits import LimitMonitor, Limits
 from collegium_cell.processes import Descendants
 
 _SHARED_MEMORY = Path("/dev/shm")
 _MAX_OUTPUT_FILES = 200
 
 
-class Settings(NamedTuple):
+class CellSettings(NamedTuple):
     scratch: Path | None
     limits: Limits
     abi: int
@@ -39,8 +39,8 @@ class Settings(NamedTuple):
     hidden: tuple[Path, ...] = ()
 
 
-class Cell:
-    def __init__(self, referee: socket.socket, settings: Settings, cleanup: ExitStack) -> None:
+class CellServer:
+    def __init__(self, referee: socket.socket, settings: CellSettings, cleanup: ExitStack) -> None:
         self._referee = referee
         self._settings = settings
         self._descendants = Descendants()
@@ -61,19 +61,21 @@ class Cell:
     def serve(self) -> None:
         """Returns when the referee has gone."""
         with suppress(wire.Closed):
-            ground = self._prepare(wire.receive(self._referee).header)
+            setup = self._prepare(wire.receive(self._referee).header)
             signal.signal(signal.SIGCHLD, lambda *_: None)
             signal.set_wakeup_fd(self._announce.fileno(), warn_on_full_buffer=False)
             while True:
-                self._run(ground)
+                self._run(setup)
 
-    def _prepare(self, task: dict[str, Any]) -> Ground:
+    def _prepare(self, task: dict[str, Any]) -> RunSetup:
         settings, rules = self._settings, task["rules"]
-        walls: Walls | None = None
+        confinement: Confinement | None = None
         if settings.abi:
             assert self._shared
-            view = View(self._root, self._shared, settings.container, settings.data, settings.hidden)
-            walls = Walls(settings.abi, view, rules["conceal"], settings.loopback)
+            file_access = FileAccess(
+                self._root, self._shared, settings.container, settings.data, settings.hidden
+            )
+            confinement = Confinement(settings.abi, file_access, rules["conceal"], settings.loopback)
         # First, since a module may note these places as it is imported.
         _make_home(self._root / "tmp")
         facts = {
@@ -86,15 +88,15 @@ class Cell:
         public = {name: b64decode(content) for name, content in task.pop("public").items()}
         forking.prepare_to_fork()
         wire.send(self._referee, facts)
-        return Ground(rules, public, settings.limits, walls)
+        return RunSetup(rules, public, settings.limits, confinement)
 
-    def _run(self, ground: Ground) -> None:
+    def _run(self, setup: RunSetup) -> None:
         ours, theirs = socket.socketpair()
 
         def child() -> None:
             for private in (self._referee, self._child_ended, self._announce, ours):
                 private.close()
-            become_candidate(ground, self._root, theirs)
+            become_candidate(setup, self._root, theirs)
 
         # Ahead of the run, while the referee reports the last one and leases the next.
         with theirs:
@@ -105,10 +107,10 @@ class Cell:
             with ours:
                 start = self._await_start()
                 started = _hand_on(ours, start.descriptors)
-            if ground.walls and started.descriptors:
-                broker = ground.walls.broker(started.descriptors[0], self._descendants)
-            watch = Watch(ground.limits, self._descendants, self._root, self._shared)
-            ending = started.header or self._watch(pid, statuses, broker, watch)
+            if setup.confinement and started.descriptors:
+                broker = setup.confinement.broker(started.descriptors[0], self._descendants)
+            monitor = LimitMonitor(setup.limits, self._descendants, self._root, self._shared)
+            ending = started.header or self._watch(pid, statuses, broker, monitor)
         except SystemExit:
             # Being shut down, which the referee must not take for the kernel's killing.
             wire.send(self._referee, {"strained": False})
@@ -117,7 +119,7 @@ class Cell:
             status = self._descendants.end(pid, statuses.get(pid))
             if broker:
                 broker.close()
-        ending["limit"] = ending.get("limit") or watch.look_at_files([])
+        ending["limit"] = ending.get("limit") or monitor.check_files([])
         if not ending["limit"]:
             self._hand_over(self._root / "work", start.header["outputs"])
         wire.send(self._referee, {**ending, "status": status})
@@ -132,7 +134,7 @@ class Cell:
         return message
 
     def _watch(
-        self, pid: int, statuses: dict[int, int], broker: Broker | None, watch: Watch
+        self, pid: int, statuses: dict[int, int], broker: Broker | None, monitor: LimitMonitor
     ) -> dict[str, Any]:
         poll = select.poll()
         poll.register(self._referee, select.POLLIN)
@@ -141,7 +143,7 @@ class Cell:
             poll.register(broker.listener, select.POLLIN)
         strained = False
         while pid not in statuses:
-            wait = 0.002 if broker and broker.postponed else watch.seconds_to_wait()
+            wait = 0.002 if broker and broker.postponed else monitor.seconds_to_wait()
             events = dict(poll.poll(wait * 1000))
             if broker:
                 broker.answer(new=bool(events.get(broker.listener, 0) & select.POLLIN))
@@ -153,10 +155,10 @@ class Cell:
                     os.kill(pid, TRACE_SIGNAL)
                     time.sleep(0.1)
                 return {}
-            if limit := watch.look():
+            if limit := monitor.check():
                 return {"limit": limit}
-            if watch.strained != strained:
-                strained = watch.strained
+            if monitor.strained != strained:
+                strained = monitor.strained
                 wire.send(self._referee, {"strained": strained})
         return {}
 

@@ -8,7 +8,7 @@ import httpx2
 
 from collegium.api.base import CollegiumError
 from collegium.providers import Providers
-from collegium_gateway.failures import Complaint, names_the_model
+from collegium_gateway.failures import ErrorResponse, names_the_model
 from collegium_gateway.upstream import Upstream, parse
 from collegium_model_apis import APIS
 from collegium_model_apis.api import MALFORMED
@@ -48,8 +48,8 @@ def _require_key(upstream: Upstream, listing: httpx2.Response) -> None:
         raise CollegiumError(str(failure))
 
 
-def _complaint(response: httpx2.Response) -> Complaint:
-    return Complaint.read(response.status_code, parse(response.content), response.headers)
+def _complaint(response: httpx2.Response) -> ErrorResponse:
+    return ErrorResponse.read(response.status_code, parse(response.content), response.headers)
 
 
 def _names(listing: Any) -> list[str]:

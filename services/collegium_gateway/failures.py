@@ -101,7 +101,7 @@ class ProviderFailure(Failure):
 
 
 @dataclass(frozen=True)
-class Complaint:
+class ErrorResponse:
     """A provider's error, out of whatever envelope it came in."""
 
     status: int
@@ -111,7 +111,7 @@ class Complaint:
     delay: float = 0
 
     @classmethod
-    def read(cls, status: int | None, error: Any, headers: Mapping[str, str]) -> "Complaint":
+    def read(cls, status: int | None, error: Any, headers: Mapping[str, str]) -> "ErrorResponse":
         """`error` is a body, parsed if it is JSON. Without `status` it came inside a 200."""
         whole = error if isinstance(error, str) else json.dumps(error)
         if isinstance(error, list) and error:
@@ -149,7 +149,7 @@ class Classifier:
         message = f"Provider {self.name} {what.rstrip('.')}."
         return ProviderFailure("passing", "ProviderUnavailable", message, delay)
 
-    def classify(self, complaint: Complaint, sent: Json) -> ProviderFailure:
+    def classify(self, complaint: ErrorResponse, sent: Json) -> ProviderFailure:
         status, words = complaint.status, complaint.words
         said = (complaint.message.replace(self.key, "…") if self.key else complaint.message)[:500]
         answered = f"answered {status}: {said}"
@@ -207,12 +207,12 @@ class Classifier:
         )
 
 
-def names_the_model(complaint: Complaint) -> bool:
+def names_the_model(complaint: ErrorResponse) -> bool:
     """Whether it speaks of a missing model, and not only of a missing route."""
     return bool(_NO_MODEL.search(complaint.words)) and "/models/" not in complaint.message
 
 
-def _mend(complaint: Complaint, sent: Json) -> Mend | None:
+def _mend(complaint: ErrorResponse, sent: Json) -> Mend | None:
     """How to repeat a request that failed for one of its parameters."""
     words, is_unsupported = complaint.words, bool(_UNSUPPORTED.search(complaint.words))
     path = _named(complaint, sent)
@@ -242,7 +242,7 @@ def _nearest_effort(asked: str, message: str) -> str | None:
     return min(reversed(listed), key=lambda level: abs(levels.index(level) - levels.index(asked)))
 
 
-def _named(complaint: Complaint, sent: Json) -> Path | None:
+def _named(complaint: ErrorResponse, sent: Json) -> Path | None:
     """The request's optional field that the complaint names first."""
     paths: list[Path] = []
     for name, value in sent.items():
@@ -260,7 +260,7 @@ def _named(complaint: Complaint, sent: Json) -> Path | None:
     return min(found)[2] if found else None
 
 
-def _is_malformed(complaint: Complaint, sent: Json) -> bool:
+def _is_malformed(complaint: ErrorResponse, sent: Json) -> bool:
     """Whether the caller wrote something that the API does not allow, as a temperature of 9."""
     if complaint.status not in (400, 422) or _UNSUPPORTED.search(complaint.words):
         return False

@@ -17,7 +17,7 @@ import httpx2
 from collegium.api.base import CollegiumError
 from collegium.api.calls import Usage
 from collegium.providers import Provider
-from collegium_gateway.failures import Classifier, Complaint, ProviderFailure
+from collegium_gateway.failures import Classifier, ErrorResponse, ProviderFailure
 from collegium_gateway.request import ModelRequest
 from collegium_model_apis.api import MALFORMED, Api, Json
 from collegium_model_apis.messages import VERSION
@@ -178,7 +178,7 @@ class Upstream:
         return self._whole(request, body, answer, response)
 
     def _refused(self, status: int, error: Any, response: aiohttp.ClientResponse, body: Json) -> Attempt:
-        failure = self.classifier.classify(Complaint.read(status, error, response.headers), body)
+        failure = self.classifier.classify(ErrorResponse.read(status, error, response.headers), body)
         # A proxy that gave up waiting cannot say whether the model went on to finish.
         return Attempt(None if status in (504, 524) else FREE, failure=failure)
 
@@ -186,7 +186,7 @@ class Upstream:
         self, error: Any, response: aiohttp.ClientResponse, body: Json, usage: Usage | None
     ) -> Attempt:
         """In a stream, or if it is a passing one, it may have struck after the model had begun."""
-        failure = self.classifier.classify(Complaint.read(None, error, response.headers), body)
+        failure = self.classifier.classify(ErrorResponse.read(None, error, response.headers), body)
         may_have_begun = failure.kind == "passing" or _is_stream(response)
         return Attempt(usage or (None if may_have_begun else FREE), failure=failure, has_stopped=True)
 

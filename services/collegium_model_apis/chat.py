@@ -82,7 +82,7 @@ class Chat(Api):
         return [_turn(message) for message in body["messages"]]
 
     def stream(self) -> Stream:
-        return _Stream()
+        return _ChatStream()
 
     def error(self, document: Json) -> Any:
         """OpenRouter puts the error of the server behind it into the choice."""
@@ -93,7 +93,7 @@ class Chat(Api):
         return f"data: {json.dumps(error)}\n\n"
 
 
-class _Stream(Stream):
+class _ChatStream(Stream):
     def __init__(self) -> None:
         self._answer: Json = {}
         self._message: Json = {"role": "assistant"}

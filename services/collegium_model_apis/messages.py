@@ -104,10 +104,10 @@ class Messages(Api):
         return turns
 
     def stream(self) -> Stream:
-        return _Stream()
+        return _MessagesStream()
 
 
-class _Stream(Stream):
+class _MessagesStream(Stream):
     def __init__(self) -> None:
         self._message: Json = {}
         self._blocks: dict[int, Json] = {}

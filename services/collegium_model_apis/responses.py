@@ -84,7 +84,7 @@ class Responses(Api):
         return system + ([Turn("user", prompt)] if isinstance(prompt, str) else list(map(_turn, prompt)))
 
     def stream(self) -> Stream:
-        return _Stream()
+        return _ResponsesStream()
 
     def error(self, document: Json) -> Any:
         if document.get("type") == "error":
@@ -96,7 +96,7 @@ class Responses(Api):
         return super().error_event({**error["error"], **error})
 
 
-class _Stream(Stream):
+class _ResponsesStream(Stream):
     """The last event holds the whole response."""
 
     def __init__(self) -> None:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from collegium_referee import cell as cells
 from collegium_referee import shutdown
-from collegium_referee.archive import Archive, PoolClosed
+from collegium_referee.archive import ArchiveClient, PoolClosed
 from collegium_referee.faults import Fatal
 from collegium_referee.referee import Referee
-from collegium_referee.transport import Service, Unreachable
+from collegium_referee.transport import HttpClient, ServiceUnreachable
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -72,8 +72,10 @@ def serve(arguments: argparse.Namespace) -> None:
             else cells.in_pod(arguments.socket)
         )
         token, gateway_url = required("COLLEGIUM_TOKEN"), os.environ.get("COLLEGIUM_GATEWAY_URL")
-        archive = Archive(required("COLLEGIUM_ARCHIVE_URL"), token, required("COLLEGIUM_CAMPAIGN"))
-        gateway = Service("gateway", gateway_url, token, retry_server_errors=False) if gateway_url else None
+        archive = ArchiveClient(required("COLLEGIUM_ARCHIVE_URL"), token, required("COLLEGIUM_CAMPAIGN"))
+        gateway = (
+            HttpClient("gateway", gateway_url, token, retry_server_errors=False) if gateway_url else None
+        )
         with suppress(PoolClosed):
             Referee(archive, gateway, cell, cleanup).serve(arguments.idle, arguments.tenure)
 
@@ -83,7 +85,7 @@ def main() -> None:
     shutdown.exit_on(signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
     try:
         serve(arguments)
-    except (Fatal, Unreachable) as error:
+    except (Fatal, ServiceUnreachable) as error:
         sys.exit(f"The referee stops: {error}")
 
 

@@ -10,14 +10,14 @@ from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 from collegium_referee.faults import Fatal, LeaseLost
-from collegium_referee.transport import Answer, Service, Unreachable
+from collegium_referee.transport import Answer, HttpClient, ServiceUnreachable
 
 
 class PoolClosed(Exception):
     """There will be no more runs for this referee."""
 
 
-class Lease(NamedTuple):
+class RunLease(NamedTuple):
     run: int
     epoch: int
     kind: str
@@ -32,7 +32,7 @@ class Lease(NamedTuple):
     best_curve: list[float] | None
 
     @classmethod
-    def parse(cls, lease: dict[str, Any]) -> Lease:
+    def parse(cls, lease: dict[str, Any]) -> RunLease:
         return cls(
             run=lease["run"],
             epoch=lease["epoch"],
@@ -49,32 +49,32 @@ class Lease(NamedTuple):
         )
 
 
-class Archive:
+class ArchiveClient:
     def __init__(self, url: str, token: str, campaign: str) -> None:
-        self._service = Service("archive", f"{url.rstrip('/')}/api/v1", token, retry_server_errors=True)
+        self._service = HttpClient("archive", f"{url.rstrip('/')}/api/v1", token, retry_server_errors=True)
         self._campaign = f"/campaigns/{quote(campaign, safe='')}"
         self._leases = 0
 
     def bundle(self) -> dict[str, Any]:
         return dict(_accepted(self._service.request("GET", f"{self._campaign}/task"), "the task").json())
 
-    def lease(self, wait: float, has_tenure: bool) -> Lease | None:
+    def lease(self, wait: float, has_tenure: bool) -> RunLease | None:
         path = f"{self._campaign}/leases?wait={wait:.3f}&runs={self._leases}&tenure={has_tenure:d}"
         answer = self._service.request("POST", path, headers={"Idempotency-Key": os.urandom(16).hex()})
         if answer.status == 204:
             return None
         self._leases += 1
-        return Lease.parse(_accepted(answer, "a lease").json())
+        return RunLease.parse(_accepted(answer, "a lease").json())
 
     @contextmanager
-    def holding(self, lease: Lease) -> Iterator[threading.Event]:
+    def holding(self, lease: RunLease) -> Iterator[threading.Event]:
         """Sends heartbeats meanwhile. The event is set if the lease is lost."""
         lost, done = threading.Event(), threading.Event()
         path, interval = f"/runs/{lease.run}/heartbeat", lease.heartbeat_seconds
 
         def beat() -> None:
             while not done.wait(interval):
-                with suppress(Unreachable):
+                with suppress(ServiceUnreachable):
                     content = {"epoch": lease.epoch}
                     answer = self._service.request("POST", path, content, timeout=interval, patience=interval)
                     if answer.status in (404, 409, 410):
@@ -86,15 +86,15 @@ class Archive:
         finally:
             done.set()
 
-    def keep_output(self, lease: Lease, name: str, file: BinaryIO) -> str | None:
+    def keep_output(self, lease: RunLease, name: str, file: BinaryIO) -> str | None:
         """Returns why the file was not kept, if it was not."""
         path = f"/runs/{lease.run}/outputs/{quote(name, errors='replace')}?epoch={lease.epoch}"
         answer = self._service.request("PUT", path, file=file)
         if answer.status == 409:
             raise LeaseLost
-        return answer.complaint() if answer.status >= 300 else None
+        return answer.error_message() if answer.status >= 300 else None
 
-    def report(self, lease: Lease, report: dict[str, Any], patience: float = 300) -> None:
+    def report(self, lease: RunLease, report: dict[str, Any], patience: float = 300) -> None:
         path, content = f"/runs/{lease.run}/report", {"epoch": lease.epoch, **report}
         answer = self._service.request("POST", path, content, patience=patience, timeout=min(patience, 60))
         if answer.status in (404, 409):
@@ -109,5 +109,5 @@ def _accepted(answer: Answer, thing: str) -> Answer:
     if answer.status == 410:
         raise PoolClosed
     if answer.status >= 300:
-        raise Fatal(f"the archive refused {thing}: {answer.complaint()}")
+        raise Fatal(f"the archive refused {thing}: {answer.error_message()}")
     return answer

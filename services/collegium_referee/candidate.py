@@ -15,8 +15,8 @@ from typing import Any, BinaryIO, NamedTuple
 from collegium_cell import wire
 from collegium_cell.forking import describe_exit
 from collegium_referee import shutdown
-from collegium_referee.archive import Lease
-from collegium_referee.cell import Cell, Ending
+from collegium_referee.archive import RunLease
+from collegium_referee.cell import CellClient, Ending
 from collegium_referee.clock import Clock
 from collegium_referee.faults import LeaseLost, RunFailed
 from collegium_referee.output import Output
@@ -27,10 +27,10 @@ _CHUNK = 2**16
 _MAX_SELF_REPORT = 2**20
 
 
-class Run(NamedTuple):
+class ActiveRun(NamedTuple):
     """What the processes of one run have in common. A command with seeds has one process for each."""
 
-    lease: Lease
+    lease: RunLease
     rules: dict[str, Any]
     timeout: float
     lost: threading.Event
@@ -41,16 +41,16 @@ class Run(NamedTuple):
 
 
 class Candidate:
-    def __init__(self, cell: Cell, run: Run, seed: int, channels: Sequence[int] = ()) -> None:
+    def __init__(self, cell: CellClient, run: ActiveRun, seed: int, channels: Sequence[int] = ()) -> None:
         self.ending: Ending | None = None
         self.self_report = b""
         self._cell = cell
         self._run = run
-        self._orders, their_orders = socket.socketpair()
-        self._door, their_door = socket.socketpair()
+        self._control, their_control = socket.socketpair()
+        self._relay_socket, their_relay = socket.socketpair()
         self._printed, their_output = os.pipe()
-        self._sources = {self._printed, self._door.fileno(), self._orders.fileno()}
-        theirs = [their_orders.detach(), their_output, their_door.detach()]
+        self._sources = {self._printed, self._relay_socket.fileno(), self._control.fileno()}
+        theirs = [their_control.detach(), their_output, their_relay.detach()]
         try:
             cell.start([*theirs, *channels], run.rules["outputs"] if run.lease.keep_outputs else [])
         finally:
@@ -58,7 +58,7 @@ class Candidate:
                 os.close(descriptor)
         # If the process has died already, the cell says why.
         with suppress(wire.Closed):
-            wire.send(self._orders, {"solution": run.lease.solution, "seed": seed})
+            wire.send(self._control, {"solution": run.lease.solution, "seed": seed})
 
     def __enter__(self) -> Candidate:
         return self
@@ -71,8 +71,8 @@ class Candidate:
                 self._stop(trace=late)
         finally:
             self._run.relay.close()
-            self._orders.close()
-            self._door.close()
+            self._control.close()
+            self._relay_socket.close()
             os.close(self._printed)
         if self.ending and (failure is None or isinstance(failure, RunFailed)):
             if self.ending.fault:
@@ -131,8 +131,8 @@ class Candidate:
             raise RunFailed("timeout", f"the run was stopped after the {reserved}; make it faster")
 
     def _serve(self, source: int) -> None:
-        if source == self._door.fileno():
-            if not self._run.relay.accept(self._door):
+        if source == self._relay_socket.fileno():
+            if not self._run.relay.accept(self._relay_socket):
                 self._sources.remove(source)
             return
         try:
@@ -160,7 +160,7 @@ class Candidate:
         self.ending = self._cell.hear(self._run.outputs)
         if self.ending is None:
             return
-        self._sources.discard(self._door.fileno())
+        self._sources.discard(self._relay_socket.fileno())
         while self._sources and (ready := _readable(list(self._sources), None, 0)):
             for source in ready:
                 self._serve(source)

@@ -42,7 +42,7 @@ class Ending(NamedTuple):
     fault: str | None
 
 
-class Cell:
+class CellClient:
     def __init__(self, connection: socket.socket, in_pod: bool) -> None:
         self._in_pod = in_pod
         self._strained = False
@@ -104,12 +104,12 @@ class Cell:
 
 
 @contextmanager
-def in_pod(path: Path) -> Iterator[Cell]:
+def in_pod(path: Path) -> Iterator[CellClient]:
     deadline = time.monotonic() + _START_SECONDS
     while True:
         with socket.socket(socket.AF_UNIX) as connection:
             if connection.connect_ex(str(path)) == 0:
-                yield Cell(connection, in_pod=True)
+                yield CellClient(connection, in_pod=True)
                 return
         if time.monotonic() > deadline:
             raise Fatal(f"no cell listens at {path} after {_START_SECONDS} s; see the cell's log")
@@ -117,7 +117,7 @@ def in_pod(path: Path) -> Iterator[Cell]:
 
 
 @contextmanager
-def local(options: list[str], variables: dict[str, str]) -> Iterator[Cell]:
+def local(options: list[str], variables: dict[str, str]) -> Iterator[CellClient]:
     """The cell has a session of its own, so that it can clear up however the referee is killed."""
     allowed = {name: os.environ[name] for name in _ALLOWED_VARIABLES if name in os.environ}
     ours, theirs = socket.socketpair()
@@ -132,7 +132,7 @@ def local(options: list[str], variables: dict[str, str]) -> Iterator[Cell]:
             start_new_session=True,
         )
     try:
-        yield Cell(ours, in_pod=False)
+        yield CellClient(ours, in_pod=False)
     finally:
         ours.close()
         end_process(process)

@@ -10,8 +10,8 @@ from typing import Any
 
 from collegium_cell import wire
 from collegium_referee import evaluator as evaluators
-from collegium_referee.candidate import Candidate, Run
-from collegium_referee.cell import Cell
+from collegium_referee.candidate import ActiveRun, Candidate
+from collegium_referee.cell import CellClient
 from collegium_referee.faults import LeaseLost, RunFailed
 
 _EXIT_SECONDS = 1
@@ -22,7 +22,7 @@ class _EvaluatorDied(Exception):
     pass
 
 
-def score(cell: Cell, evaluator: evaluators.Evaluator, run: Run) -> dict[str, Any]:
+def score(cell: CellClient, evaluator: evaluators.Evaluator, run: ActiveRun) -> dict[str, Any]:
     if evaluator.fault:
         raise evaluator.fault
     lease = run.lease
@@ -70,7 +70,7 @@ def _await_score(candidate: Candidate, results: socket.socket) -> dict[str, Any]
     return result
 
 
-def _await_resamples(run: Run, results: socket.socket) -> Any:
+def _await_resamples(run: ActiveRun, results: socket.socket) -> Any:
     deadline = time.monotonic() + _RESAMPLING_SECONDS
     while not select.select([results], [], [], 0.25)[0]:
         if run.lost.is_set():

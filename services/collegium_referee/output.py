@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from collegium_referee.early_stop import CurveEarlyStop
 from collegium_referee.faults import RunFailed, fit
-from collegium_referee.pace import CurvePace
 
 MAX_PRINTED = 64 * 2**20
 _HEAD, _TAIL = 4000, 12_000
@@ -13,8 +13,8 @@ _WINDOW = 2**18
 
 
 class Output:
-    def __init__(self, pattern: str | None, pace: CurvePace) -> None:
-        self.pace = pace
+    def __init__(self, pattern: str | None, early_stop: CurveEarlyStop) -> None:
+        self.early_stop = early_stop
         self._pattern = re.compile(pattern, re.MULTILINE) if pattern else None
         self._size = 0
         self._head = b""
@@ -34,7 +34,7 @@ class Output:
                 # The newer half is searched again with what follows, for a match that a chunk's end cut.
                 line = self._unsearched.find(b"\n", _WINDOW, _WINDOW + _WINDOW // 2)
                 del self._unsearched[: max(line + 1, _WINDOW)]
-        self.pace.read(chunk)
+        self.early_stop.read(chunk)
         if self._size > MAX_PRINTED:
             raise RunFailed("crashed", f"the candidate printed over {MAX_PRINTED // 2**20} MiB; print less")
 

@@ -13,16 +13,16 @@ from typing import Any
 from collegium_model_apis import APIS
 from collegium_referee import evaluator as evaluators
 from collegium_referee import native, self_reported, shutdown
-from collegium_referee.archive import Archive, Lease
-from collegium_referee.candidate import Run
-from collegium_referee.cell import Cell, CellLost
+from collegium_referee.archive import ArchiveClient, RunLease
+from collegium_referee.candidate import ActiveRun
+from collegium_referee.cell import CellClient, CellLost
 from collegium_referee.clock import Clock, parse_duration
+from collegium_referee.early_stop import CurveEarlyStop
 from collegium_referee.faults import Fatal, LeaseLost, RunFailed, fit
 from collegium_referee.output import Output
-from collegium_referee.pace import CurvePace
 from collegium_referee.relay import Models, Relay
-from collegium_referee.subject import Subject
-from collegium_referee.transport import Service, Unreachable
+from collegium_referee.subject import SubjectModel
+from collegium_referee.transport import HttpClient, ServiceUnreachable
 
 _LONGEST_POLL = 30
 _MAX_OUTPUT_BYTES = 256 * 2**20
@@ -30,7 +30,9 @@ _MIN_CALLS, _CALLS_PER_ITEM = 1000, 100
 
 
 class Referee:
-    def __init__(self, archive: Archive, gateway: Service | None, cell: Cell, cleanup: ExitStack) -> None:
+    def __init__(
+        self, archive: ArchiveClient, gateway: HttpClient | None, cell: CellClient, cleanup: ExitStack
+    ) -> None:
         # Not kept: the cell and the evaluator each hold their part of it.
         bundle = archive.bundle()
         self._archive = archive
@@ -39,7 +41,7 @@ class Referee:
         self._timeout = parse_duration(self._rules["timeout"])
         max_calls = max(_MIN_CALLS, _CALLS_PER_ITEM * len(bundle["items"]))
         model, api = bundle.get("subjectModel"), APIS[bundle.get("subjectApi", "chat")]
-        self._models = Models(archive, Subject(gateway, model, api) if model else None, max_calls)
+        self._models = Models(archive, SubjectModel(gateway, model, api) if model else None, max_calls)
         self._evaluator: evaluators.Evaluator | None = None
         self._seeds: list[int] = []
         try:
@@ -69,7 +71,7 @@ class Referee:
             if time.monotonic() >= min(worked + idle, began + tenure):
                 return
 
-    def _take(self, lease: Lease) -> None:
+    def _take(self, lease: RunLease) -> None:
         with self._archive.holding(lease) as lost:
             run = self._begin(lease, lost)
             try:
@@ -91,15 +93,15 @@ class Referee:
                     file.close()
             self._archive.report(lease, report)
 
-    def _begin(self, lease: Lease, lost: threading.Event) -> Run:
+    def _begin(self, lease: RunLease, lost: threading.Event) -> ActiveRun:
         clock = Clock()
         pattern = self._rules.get("score") if self._rules["shape"] == "command" else None
-        output = Output(pattern, CurvePace(self._rules, lease.best_curve))
-        return Run(
+        output = Output(pattern, CurveEarlyStop(self._rules, lease.best_curve))
+        return ActiveRun(
             lease, self._rules, self._timeout, lost, clock, output, Relay(self._models, lease, clock), {}
         )
 
-    def _score(self, run: Run) -> dict[str, Any]:
+    def _score(self, run: ActiveRun) -> dict[str, Any]:
         try:
             report = {"outcome": "scored", **self._measure(run)}
         except RunFailed as failure:
@@ -107,13 +109,13 @@ class Referee:
         return {
             "seconds": run.clock.wall(),
             "output": run.output.text(),
-            "curve": run.output.pace.curve or None,
+            "curve": run.output.early_stop.curve or None,
             "hardware": self._cell.hardware,
             "packages": self._cell.packages if run.lease.kind == "baseline" else [],
             **report,
         }
 
-    def _measure(self, run: Run) -> dict[str, Any]:
+    def _measure(self, run: ActiveRun) -> dict[str, Any]:
         if self._cell.fault:
             raise RunFailed("invalid", self._cell.fault)
         try:
@@ -123,7 +125,7 @@ class Referee:
         except CellLost:
             raise self._cell.loss() from None
 
-    def _keep_outputs(self, run: Run) -> None:
+    def _keep_outputs(self, run: ActiveRun) -> None:
         room = _MAX_OUTPUT_BYTES
         for name, file in run.outputs.items():
             size = os.fstat(file.fileno()).st_size
@@ -131,7 +133,7 @@ class Referee:
             try:
                 if size <= room:
                     refusal = self._archive.keep_output(run.lease, name, file)
-            except Unreachable as error:
+            except ServiceUnreachable as error:
                 refusal = str(error)
             if refusal:
                 print(f"The output {name!r} of run {run.lease.run} was not kept: {refusal}", file=sys.stderr)

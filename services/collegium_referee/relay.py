@@ -10,11 +10,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from collegium_cell import AskError, wire
-from collegium_referee.archive import Archive, Lease
+from collegium_referee.archive import ArchiveClient, RunLease
 from collegium_referee.clock import Clock
 from collegium_referee.faults import RunFailed
-from collegium_referee.subject import Subject
-from collegium_referee.transport import BAD_REQUEST, Unreachable
+from collegium_referee.subject import SubjectModel
+from collegium_referee.transport import BAD_REQUEST, ServiceUnreachable
 
 _MAX_AT_ONCE = 256
 _MAX_REQUEST_BYTES = 4 * 2**20
@@ -22,15 +22,15 @@ _MAX_HELD_BYTES = 32 * 2**20
 
 
 class Models(NamedTuple):
-    archive: Archive
-    subject: Subject | None
+    archive: ArchiveClient
+    subject: SubjectModel | None
     max_calls: int
 
 
 class Relay:
     """One run's calls."""
 
-    def __init__(self, models: Models, lease: Lease, clock: Clock) -> None:
+    def __init__(self, models: Models, lease: RunLease, clock: Clock) -> None:
         self.failure: RunFailed | None = None
         self._models = models
         self._lease = lease
@@ -41,10 +41,10 @@ class Relay:
         self._open: dict[socket.socket, int] = {}
         """The calls in progress, with the size of each request."""
 
-    def accept(self, door: socket.socket) -> bool:
-        """Takes the connection that comes through the door. False once the door has closed."""
+    def accept(self, relay_socket: socket.socket) -> bool:
+        """Takes the connection that a candidate passes over `relay_socket`. False once that has closed."""
         try:
-            knock, descriptors, _, _ = socket.recv_fds(door, 4096, 1)
+            message, descriptors, _, _ = socket.recv_fds(relay_socket, 4096, 1)
         except OSError:
             return False
         for descriptor in descriptors:
@@ -63,7 +63,7 @@ class Relay:
                 continue
             self._open[caller] = 0
             threading.Thread(target=self._serve, args=(caller,), daemon=True).start()
-        return bool(knock)
+        return bool(message)
 
     def close(self) -> None:
         """Ends the calls of one process. A command with seeds goes on to start another."""
@@ -97,7 +97,7 @@ class Relay:
                 value = self._embed(request["embed"]) if "embed" in request else self._ask(request.get("ask"))
         except AskError as refusal:
             return {"refused": str(refusal)}
-        except Unreachable as error:
+        except ServiceUnreachable as error:
             raise RunFailed("error", str(error), "lost") from None
         return {"value": value}
 
@@ -109,7 +109,7 @@ class Relay:
     def _embed(self, texts: Any) -> Any:
         answer = self._models.archive.embed(texts)
         if answer.status in BAD_REQUEST:
-            raise AskError(answer.complaint())
+            raise AskError(answer.error_message())
         if answer.status != 200:
-            raise RunFailed("error", f"the archive could not embed: {answer.complaint()}")
+            raise RunFailed("error", f"the archive could not embed: {answer.error_message()}")
         return answer.json()["vectors"]

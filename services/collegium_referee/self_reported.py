@@ -6,16 +6,16 @@ import math
 from typing import Any
 
 from collegium_cell import wire
-from collegium_referee.candidate import Candidate, Run
-from collegium_referee.cell import Cell
+from collegium_referee.candidate import ActiveRun, Candidate
+from collegium_referee.cell import CellClient
+from collegium_referee.early_stop import ItemEarlyStop
 from collegium_referee.faults import RunFailed
 from collegium_referee.marks import Mark, mean, summarize
-from collegium_referee.pace import ItemPace
 
 
-def score(cell: Cell, run: Run, seeds: list[int]) -> dict[str, Any]:
+def score(cell: CellClient, run: ActiveRun, seeds: list[int]) -> dict[str, Any]:
     marks: list[Mark] = []
-    pace = ItemPace(run.rules, run.lease.best_values)
+    early_stop = ItemEarlyStop(run.rules, run.lease.best_values)
     for seed in seeds or [run.lease.seed]:
         with Candidate(cell, run, seed) as candidate:
             candidate.watch()
@@ -27,12 +27,12 @@ def score(cell: Cell, run: Run, seeds: list[int]) -> dict[str, Any]:
             if failure.outcome != "crashed" or failure.mishap or run.rules.get("failScore") is None:
                 raise
             marks.append(Mark(run.rules["failScore"], {}, "", failure.detail))
-        pace.add(len(marks) - 1, marks[-1].value)
+        early_stop.add(len(marks) - 1, marks[-1].value)
     values = [mark.value for mark in marks]
     return {**summarize(marks), "score": mean(values), "values": values if seeds else None}
 
 
-def _from_command(candidate: Candidate, run: Run) -> Mark:
+def _from_command(candidate: Candidate, run: ActiveRun) -> Mark:
     assert candidate.ending
     text = run.output.take_match()
     if candidate.ending.status != 0:

@@ -8,9 +8,9 @@ from typing import Any
 from collegium_cell import AskError
 from collegium_model_apis.api import MALFORMED, Api, Question, Reply, text_of
 from collegium_model_apis.reading import read
-from collegium_referee.archive import Lease
+from collegium_referee.archive import RunLease
 from collegium_referee.faults import RunFailed
-from collegium_referee.transport import BAD_REQUEST, Answer, Service
+from collegium_referee.transport import BAD_REQUEST, Answer, HttpClient
 
 _OPTIONS = ("temperature", "max_tokens", "top_p", "stop", "seed")
 _CALL_SECONDS = 3600
@@ -19,14 +19,14 @@ _PAUSES = (1, 2, 4, 8, 15)
 """Between tries while a person is needed. The last is repeated."""
 
 
-class Subject:
-    def __init__(self, gateway: Service | None, model: str, api: Api) -> None:
+class SubjectModel:
+    def __init__(self, gateway: HttpClient | None, model: str, api: Api) -> None:
         self._gateway = gateway
         self._model = model
         self._api = api
         self._thinks = False
 
-    def ask(self, asked: Any, lease: Lease, abandoned: threading.Event) -> str:
+    def ask(self, asked: Any, lease: RunLease, abandoned: threading.Event) -> str:
         """An AskError is the candidate's own fault. Any other failure is waited out, or ends the run."""
         try:
             question = Question(
@@ -58,23 +58,23 @@ class Subject:
         ends = [reply.text.find(stop) for stop in stops if stop and stop in reply.text]
         return reply.text[: min(ends, default=None)]
 
-    def _reply(self, question: Question, prompt: str, lease: Lease, abandoned: threading.Event) -> Reply:
+    def _reply(self, question: Question, prompt: str, lease: RunLease, abandoned: threading.Event) -> Reply:
         answer = self._call(question, lease, abandoned)
         if answer.status in BAD_REQUEST:
-            raise AskError(answer.complaint())
+            raise AskError(answer.error_message())
         if answer.status == 402:
-            cause = answer.complaint()
+            cause = answer.error_message()
             raise RunFailed(
                 "crashed", f"the candidate reached its cost cap ({cause}); make fewer or shorter calls"
             )
         if answer.status != 200:
-            raise RunFailed("error", f"the call to {self._model} failed: {answer.complaint()}")
+            raise RunFailed("error", f"the call to {self._model} failed: {answer.error_message()}")
         try:
             return read(self._api, answer.json(), prompt)
         except MALFORMED:
             raise RunFailed("error", f"{self._model} sent a reply that is not a completion") from None
 
-    def _call(self, question: Question, lease: Lease, abandoned: threading.Event) -> Answer:
+    def _call(self, question: Question, lease: RunLease, abandoned: threading.Event) -> Answer:
         """The gateway waits out a passing failure by itself. One that needs a person is waited out here."""
         if not self._gateway:
             raise RunFailed("error", "the referee was started without COLLEGIUM_GATEWAY_URL")

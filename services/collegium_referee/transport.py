@@ -15,7 +15,7 @@ BAD_REQUEST = (400, 413, 422)
 _IDLE_SECONDS = 2
 
 
-class Unreachable(Exception):
+class ServiceUnreachable(Exception):
     """There was no usable answer for as long as the caller would wait."""
 
 
@@ -32,7 +32,7 @@ class Answer(NamedTuple):
             return str(self.json()["error"]["code"])
         return ""
 
-    def complaint(self) -> str:
+    def error_message(self) -> str:
         """The message of an error in the archive's form or in OpenAI's."""
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             content = self.json()
@@ -40,7 +40,7 @@ class Answer(NamedTuple):
         return f"HTTP {self.status} {self.body[:500].decode(errors='replace')}"
 
 
-class Service:
+class HttpClient:
     def __init__(self, name: str, url: str, token: str, retry_server_errors: bool) -> None:
         self._name = name
         self._url = urlsplit(url.rstrip("/"))
@@ -72,13 +72,13 @@ class Service:
                 answer = self._once(method, self._url.path + path, file or body, headers, timeout)
                 if answer.status < 500 or not self._retry_server_errors:
                     return answer
-                cause = answer.complaint()
+                cause = answer.error_message()
             except (OSError, http.client.HTTPException) as error:
                 cause = str(error) or type(error).__name__
             # From the first failure, since a model's call may have been open for long before it.
             deadline = deadline or time.monotonic() + patience
             if time.monotonic() + pause > deadline:
-                raise Unreachable(f"the {self._name} at {self._url.geturl()} does not answer: {cause}")
+                raise ServiceUnreachable(f"the {self._name} at {self._url.geturl()} does not answer: {cause}")
             time.sleep(pause)
             pause = min(pause * 2, 2)
 

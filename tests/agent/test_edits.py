@@ -1,7 +1,7 @@
 import pytest
 
 from collegium_agent import edits, replies
-from collegium_agent.errors import Useless
+from collegium_agent.errors import UnusableReply
 
 FILES = {"solution.py": "a = 1\nb = 2\n", "lib/tools.py": "c = 3\nb = 2\n"}
 
@@ -79,7 +79,7 @@ def test_an_edit_may_delete_lines():
     ],
 )
 def test_a_useless_reply_is_told_why(reply, cause):
-    with pytest.raises(Useless, match=cause):
+    with pytest.raises(UnusableReply, match=cause):
         apply(reply)
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from collegium_agent import edits
 from collegium_agent.conversation import whole_text
-from collegium_agent.errors import Useless
+from collegium_agent.errors import UnusableReply
 from collegium_model_apis import APIS
 from collegium_model_apis.reading import read, split_thinking
 from tests.support.dialects import DIALECTS, Served
@@ -138,7 +138,7 @@ def test_a_clear_reply_gives_the_program_that_it_means(
     link=st.sampled_from(DOUBTS),
 )
 def test_two_different_changes_with_nothing_to_choose_by_are_refused(first, second, number, link):
-    with pytest.raises(Useless):
+    with pytest.raises(UnusableReply):
         applied(first(999) + link + second(number))
 
 
@@ -147,7 +147,7 @@ def test_two_different_changes_with_nothing_to_choose_by_are_refused(first, seco
 def test_a_correction_never_runs_the_draft(first, second, number):
     try:
         result = applied(first(999) + "Wait, that is wrong. Here is what I meant.\n" + second(number))
-    except Useless:
+    except UnusableReply:
         return
     assert result == PROGRAM.format(number)
 
@@ -158,7 +158,7 @@ def test_a_reply_that_stops_anywhere_never_runs_a_part_even_if_nobody_says_it_wa
     whole = change(number)
     try:
         result = applied(whole[: int(share * len(whole))])
-    except Useless:
+    except UnusableReply:
         return
     assert result == PROGRAM.format(number)
 
@@ -166,7 +166,7 @@ def test_a_reply_that_stops_anywhere_never_runs_a_part_even_if_nobody_says_it_wa
 @pytest.mark.parametrize("api", APIS)
 @pytest.mark.parametrize("ending", ["cut", "refused"])
 def test_a_reply_that_did_not_end_by_itself_is_no_answer_however_good_it_looks(api, ending):
-    with pytest.raises(Useless):
+    with pytest.raises(UnusableReply):
         through(api, CHANGES[0](7), ending)
 
 
@@ -214,7 +214,7 @@ def test_content_may_be_a_list_of_parts():
     ],
 )
 def test_the_model_is_told_what_is_in_doubt(reply, cause):
-    with pytest.raises(Useless, match=cause):
+    with pytest.raises(UnusableReply, match=cause):
         applied(reply)
 
 
@@ -230,7 +230,7 @@ def test_a_rewrite_may_drop_every_helper_and_say_what_it_likes_in_comments():
 
 def test_a_part_of_a_file_in_another_language_is_refused():
     files = {"solution.c": "int best(void) { return 1; }\nint main(void) { return best(); }\n"}
-    with pytest.raises(Useless, match="lacks `main`"):
+    with pytest.raises(UnusableReply, match="lacks `main`"):
         applied(fenced("int best(void) { return 2; }\n", "c"), files)
     whole = files["solution.c"].replace("1", "2")
     assert applied(fenced(whole, "c") + "Build it:\n" + fenced("gcc solution.c\n", ""), files) == whole
@@ -270,7 +270,7 @@ def test_edits_in_two_places_are_both_applied_only_if_both_are_meant(link, is_me
     if is_meant:
         assert applied(reply) == PROGRAM.format(7).replace("floor", "ceil")
     else:
-        with pytest.raises(Useless, match="which of your edits"):
+        with pytest.raises(UnusableReply, match="which of your edits"):
             applied(reply)
 
 
@@ -309,8 +309,8 @@ def test_these_are_good_replies_too(reply, meant):
 
 def test_a_stub_and_a_class_without_a_method_that_it_calls_are_parts():
     body = OLD[OLD.index("        litres = 0") : OLD.index("\n\ndef spill")]
-    with pytest.raises(Useless, match="leaves code out"):
+    with pytest.raises(UnusableReply, match="leaves code out"):
         applied(fenced(OLD.replace(body, "        # (the logic goes here)\n        return 0\n")))
     model = "class Model:\n    def fit(self):\n        return self._step()\n"
-    with pytest.raises(Useless, match="lacks `_step`"):
+    with pytest.raises(UnusableReply, match="lacks `_step`"):
         applied(fenced(model), {"solution.py": model + "\n    def _step(self):\n        return 1\n"})

@@ -6,7 +6,7 @@ from email.utils import format_datetime
 import pytest
 
 from collegium.providers import Provider
-from collegium_gateway.failures import Classifier, Complaint
+from collegium_gateway.failures import Classifier, ErrorResponse
 from collegium_gateway.quirks import Quirks
 
 SENT = {
@@ -27,7 +27,7 @@ SENT = {
 def classify(status, said, /, headers=(), sent=SENT, **fields):
     body = {"error": {"message": said} | fields} if isinstance(said, str) else said
     classifier = Classifier("acme", Provider(url="https://acme.invalid/v1"), "sk-secret")
-    return classifier.classify(Complaint.read(status, body, dict(headers)), sent)
+    return classifier.classify(ErrorResponse.read(status, body, dict(headers)), sent)
 
 
 @pytest.mark.parametrize(
@@ -239,4 +239,6 @@ def test_an_effort_that_the_model_lacks_becomes_the_nearest_that_it_lists(field,
 def test_a_missing_route_and_a_missing_variable_are_told_from_a_wrong_name_and_a_wrong_key():
     assert "usually ends in /v1" in str(classify(404, "404 page not found"))
     keyless = Classifier("acme", Provider(url="https://acme.invalid/v1", key_env="ACME_KEY"), "")
-    assert "ACME_KEY, which should hold it, is not set" in str(keyless.classify(Complaint(401, "No."), {}))
+    assert "ACME_KEY, which should hold it, is not set" in str(
+        keyless.classify(ErrorResponse(401, "No."), {})
+    )

@@ -1,4 +1,4 @@
-"""The watch on a run's memory, when processes end in the middle of a look."""
+"""The monitor of a run's memory, when processes end in the middle of a check."""
 
 import subprocess
 import sys
@@ -27,26 +27,26 @@ def end(worker):
     worker.wait()
 
 
-def look(listed, folder):
+def check(listed, folder):
     allowed = limits.Limits(memory=50 * 2**20, disk=2**20, processes=8)
-    watch = limits.Watch(allowed, SimpleNamespace(list=lambda: [listed]), folder, None)
-    time.sleep(watch.seconds_to_wait())
-    return watch.look()
+    monitor = limits.LimitMonitor(allowed, SimpleNamespace(list=lambda: [listed]), folder, None)
+    time.sleep(monitor.seconds_to_wait())
+    return monitor.check()
 
 
 def test_a_worker_that_holds_too_much_is_noticed(worker, tmp_path):
-    assert "over 50 MiB of memory" in look(inspect(worker.pid), tmp_path)
+    assert "over 50 MiB of memory" in check(inspect(worker.pid), tmp_path)
 
 
 def test_a_worker_that_keeps_its_maps_private_is_charged_all_it_holds(worker, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "read_proc", lambda path: b"")
-    assert "over 50 MiB of memory" in look(inspect(worker.pid), tmp_path)
+    assert "over 50 MiB of memory" in check(inspect(worker.pid), tmp_path)
 
 
 def test_a_worker_that_ended_after_it_was_listed_is_not_charged(worker, tmp_path):
     listed = inspect(worker.pid)
     end(worker)
-    assert look(listed, tmp_path) is None
+    assert check(listed, tmp_path) is None
 
 
 def test_a_worker_that_ended_after_its_share_was_read_is_not_charged(worker, tmp_path, monkeypatch):
@@ -56,4 +56,4 @@ def test_a_worker_that_ended_after_its_share_was_read_is_not_charged(worker, tmp
         return text
 
     monkeypatch.setattr(limits, "read_proc", read_then_end)
-    assert look(inspect(worker.pid), tmp_path) is None
+    assert check(inspect(worker.pid), tmp_path) is None

@@ -34,9 +34,9 @@ def command(
 
     files = with_solution(read_task(task), solution) if solution else read_task(task)
     known = Providers.read(providers).with_environment() if subject_model else None
-    with scorer(Machine(data, private_data, unconfined).hiding(task, providers), known) as bench:
+    with scorer(Machine(data, private_data, unconfined).hiding(task, providers), known) as task_scorer:
         sandbox = {"network": "Loopback" if loopback else "None"}
-        score = bench.score(files, subjectModel=subject_model, sandbox=sandbox)
+        score = task_scorer.score(files, subjectModel=subject_model, sandbox=sandbox)
 
     result = score.result
     for notice in score.notices:

@@ -47,8 +47,8 @@ def command(
         trials.prepare(task, source, solution, limit, bool(models)) for task, source in sources.items()
     ]
     machine = Machine(data, private_data, unconfined).hiding(*tasks, *sources.values(), providers)
-    with scorer(machine, known if models else None) as bench:
-        rows = table.rows(list(trials.run(bench, prepared, list(dict.fromkeys(models or [])), budget)))
+    with scorer(machine, known if models else None) as task_scorer:
+        rows = table.rows(list(trials.run(task_scorer, prepared, list(dict.fromkeys(models or [])), budget)))
     if as_json:
         show_json({"rows": [row.to_json() for row in rows]})
     else:

@@ -22,13 +22,13 @@ def command(
     from collegium.sockets import listen
     from collegium_cli.output import show
     from collegium_cli.place import Place
-    from collegium_cli.window import Lookout, create_window
+    from collegium_cli.ui_proxy import ArchiveConnection, create_proxy
 
     secret = secrets.token_urlsafe(24)
     with (
         suppress(KeyboardInterrupt),
         listen("127.0.0.1", port) as bound,
-        Lookout(Place.of(state, namespace)) as lookout,
+        ArchiveConnection(Place.of(state, namespace)) as connection,
     ):
         port = bound.getsockname()[1]
         url = f"http://127.0.0.1:{port}/?open={secret}"
@@ -36,5 +36,5 @@ def command(
         if browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         uvicorn.Server(
-            uvicorn.Config(create_window(lookout, port, secret), log_level="error", loop="asyncio")
+            uvicorn.Config(create_proxy(connection, port, secret), log_level="error", loop="asyncio")
         ).run([bound])

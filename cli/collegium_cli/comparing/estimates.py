@@ -31,7 +31,7 @@ class Arm(Model):
     """The difference in sealed gain. Its interval is widened for the number of arms."""
 
 
-class Comparison(Model):
+class ArmComparison(Model):
     arms: list[Arm]
     signals: dict[Signal, Estimate | None]
     """Spearman's correlation, over all trials, of each signal's early share with the sealed gain."""
@@ -52,7 +52,7 @@ MEASURES: dict[str, Callable[[Outcome], float | None]] = {
 }
 
 
-def compare(names: Sequence[str], outcomes: Sequence[Outcome]) -> Comparison:
+def compare(names: Sequence[str], outcomes: Sequence[Outcome]) -> ArmComparison:
     def values(name: str, measure: str) -> list[float]:
         return [
             value
@@ -80,7 +80,7 @@ def compare(names: Sequence[str], outcomes: Sequence[Outcome]) -> Comparison:
         s: correlation([shown[s] for shown, _ in measured], [gain for _, gain in measured])
         for s in outcomes[0].signals
     }
-    return Comparison(arms=arms, signals=signals, trials=list(outcomes))
+    return ArmComparison(arms=arms, signals=signals, trials=list(outcomes))
 
 
 def average(values: Sequence[float]) -> Estimate | None:

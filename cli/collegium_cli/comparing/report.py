@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from collegium_cli.comparing.arms import Design
-from collegium_cli.comparing.estimates import MEASURES, Comparison, Estimate, compare
+from collegium_cli.comparing.estimates import MEASURES, ArmComparison, Estimate, compare
 from collegium_cli.comparing.outcomes import Outcome
 from collegium_cli.output import columns
 
@@ -26,7 +26,7 @@ over trials. An arm differs from the first only if that interval, widened for th
 All trials share one task and its sealed items, so the result speaks of this task and this budget alone."""
 
 
-def write(folder: Path, design: Design, outcomes: Sequence[Outcome]) -> Comparison:
+def write(folder: Path, design: Design, outcomes: Sequence[Outcome]) -> ArmComparison:
     comparison = compare(design.arms, outcomes)
     budget = ", ".join(
         f"{name} {limit}" for name, limit in design.trials[0].campaign.spec.budget.to_json().items()
@@ -52,11 +52,11 @@ def write(folder: Path, design: Design, outcomes: Sequence[Outcome]) -> Comparis
     return comparison
 
 
-def table(comparison: Comparison) -> str:
+def table(comparison: ArmComparison) -> str:
     return columns(_headline(comparison))
 
 
-def _headline(comparison: Comparison) -> list[list[str]]:
+def _headline(comparison: ArmComparison) -> list[list[str]]:
     rows = [["Arm", "Gain held", "Sealed gain", f"Against {comparison.arms[0].name}"]]
     for arm in comparison.arms:
         held = f"{arm.held} of {arm.trials}" + f" ({arm.unmeasured} not measured)" * bool(arm.unmeasured)
@@ -73,7 +73,7 @@ def _markdown(rows: list[list[str]]) -> str:
     return "\n".join([header, "|---" * len(rows[0]) + "|", *lines])
 
 
-def _plot(comparison: Comparison) -> Figure:
+def _plot(comparison: ArmComparison) -> Figure:
     arms = comparison.arms
     shown = [name for name in TITLES if any(arm.measures[name] for arm in arms)] or ["gain"]
     figure = Figure(figsize=(1.2 + 2.3 * len(shown), 1.2 + 0.4 * len(arms)), layout="constrained")

@@ -11,7 +11,7 @@ from collegium_cli import exporting
 from collegium_cli.local import applying, machine
 from collegium_cli.local.driver import Driver, drive
 from collegium_cli.local.machine import Machine
-from collegium_cli.local.narrator import Narrator
+from collegium_cli.local.progress import ProgressPrinter
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
 from collegium_cli.output import tell
@@ -35,7 +35,7 @@ def run(
     _check_models(manifests, folder, providers)
     here.require_confinement()
 
-    with start(folder, providers, flags=flags) as services, Narrator() as narrator:
+    with start(folder, providers, flags=flags) as services, ProgressPrinter() as print_progress:
         drivers = []
         for name, written in manifests.campaigns.items():
             if files is not None:
@@ -44,7 +44,7 @@ def run(
             if campaign.status.phase == "Completed":
                 tell(f"{name} has completed before. To run it anew, rename it or choose another --state.")
             drivers.append(Driver(services, here, campaign, manifests.labs, config_maps[name]))
-        drive(drivers, narrator)
+        drive(drivers, print_progress)
         for driver in drivers:
             progress, results = driver.progress, folder.results(driver.campaign)
             if progress and progress.finding and progress.finding.commit and not results.exists():

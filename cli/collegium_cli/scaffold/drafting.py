@@ -14,7 +14,7 @@ from collegium.providers import Providers
 from collegium.tasks.folder import MANIFESTS
 from collegium.tasks.spec import read_spec
 from collegium_agent import edits
-from collegium_agent.errors import Useless
+from collegium_agent.errors import UnusableReply
 from collegium_cli.local.machine import Machine
 from collegium_cli.local.scoring import Scorer, scorer
 from collegium_cli.output import figure, tell
@@ -32,7 +32,7 @@ _READ_FIRST = (
 
 
 @dataclass(frozen=True)
-class Draft:
+class TaskDraft:
     files: dict[str, bytes]
     notices: list[str]
     trouble: str | None = None
@@ -54,7 +54,7 @@ def for_folder(
     return made.files
 
 
-def draft(topic: str, model: str, providers: Providers, unconfined: bool) -> Draft:
+def draft(topic: str, model: str, providers: Providers, unconfined: bool) -> TaskDraft:
     if not topic.strip() or len(topic) > MAX_TOPIC:
         raise CollegiumError(f"A topic needs some words, and {MAX_TOPIC:,} characters at the most.")
     if trouble := providers.obstacle(model, "default", budgeted=False):
@@ -67,7 +67,7 @@ def draft(topic: str, model: str, providers: Providers, unconfined: bool) -> Dra
     complaint = ""
     with (
         TemporaryDirectory() as out,
-        scorer(Machine(private_data=Path(out), unconfined=unconfined), providers) as bench,
+        scorer(Machine(private_data=Path(out), unconfined=unconfined), providers) as task_scorer,
     ):
         for number in range(1, ROUNDS + 1):
             tell(
@@ -80,29 +80,31 @@ def draft(topic: str, model: str, providers: Providers, unconfined: bool) -> Dra
                 # A draft may be thrown away whole, so its files are not held against their successors.
                 written = edits.apply(reply, dict.fromkeys(NAMES, ""), "", NAMES.__contains__)
                 files |= {name: text for name, text in written.items() if text}
-                task, score = _try(bench, files, model, Path(out))
-            except (Useless, tasks.TaskError) as error:
+                task, score = _try(task_scorer, files, model, Path(out))
+            except (UnusableReply, tasks.TaskError) as error:
                 complaint = str(error)[:3000]
             else:
-                return Draft(
+                return TaskDraft(
                     task, [f"The baseline scored {figure(score)} on ten items.", writer.cost(), _READ_FIRST]
                 )
     unfinished = {name: text.encode() for name, text in files.items()}
-    return Draft(unfinished, [writer.cost()], f"No working draft in {ROUNDS} rounds. The last: {complaint}")
+    return TaskDraft(
+        unfinished, [writer.cost()], f"No working draft in {ROUNDS} rounds. The last: {complaint}"
+    )
 
 
-def _try(bench: Scorer, files: dict[str, str], model: str, out: Path) -> tuple[dict[str, bytes], float]:
+def _try(task_scorer: Scorer, files: dict[str, str], model: str, out: Path) -> tuple[dict[str, bytes], float]:
     if missing := [name for name in NAMES if name not in files]:
-        raise Useless(f"There is no {' and no '.join(missing)}.")
+        raise UnusableReply(f"There is no {' and no '.join(missing)}.")
     written = read_spec(files["task.yaml"].encode())
     settings = written.model_dump(include={"description", "metric", "direction"}) | {
         "items": {"file": "items.jsonl"}
     }
     code = {name: text.encode() for name, text in files.items() if name.endswith(".py")}
     trial = tasks.read_folder(_HERE / "trial") | {f"draft/{name}": content for name, content in code.items()}
-    result = bench.score(trial, subjectModel=model).result
+    result = task_scorer.score(trial, subjectModel=model).result
     if result.score is None:
-        raise Useless(result.detail)
+        raise UnusableReply(result.detail)
     items = "".join(json.dumps(item) + "\n" for item in json.loads((out / "items.json").read_text()))
     task = code | {
         "task.yaml": yaml.safe_dump(settings, sort_keys=False, allow_unicode=True).encode(),

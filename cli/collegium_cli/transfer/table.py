@@ -7,7 +7,7 @@ from collegium.api.status import Interval, Method
 from collegium.decisions import statistics
 from collegium.decisions.statistics import Comparison
 from collegium_cli.output import columns
-from collegium_cli.transfer.trials import Side, Trial
+from collegium_cli.transfer.trials import Side, TransferTrial
 
 ALPHA = 0.05
 
@@ -25,7 +25,7 @@ class Row(Model):
     p_value: float | None
 
 
-def rows(trials: Sequence[Trial]) -> list[Row]:
+def rows(trials: Sequence[TransferTrial]) -> list[Row]:
     """Corrected for the number of rows, since a reader will pick out the best one."""
     comparisons = [_compare(trial, ALPHA / len(trials)) for trial in trials]
     p_values = statistics.holm([each.p_value if each else 1.0 for each in comparisons])
@@ -82,18 +82,18 @@ def _cells(row: Row) -> list[object]:
     ]
 
 
-def _ordered(trial: Trial) -> tuple[Side, Side]:
+def _ordered(trial: TransferTrial) -> tuple[Side, Side]:
     """The side that has to be higher for a gain, and then the other."""
     is_maximized = trial.task.rules.direction == "maximize"
     return (trial.solution, trial.baseline) if is_maximized else (trial.baseline, trial.solution)
 
 
-def _gain(trial: Trial) -> float | None:
+def _gain(trial: TransferTrial) -> float | None:
     higher, lower = _ordered(trial)
     return None if higher.score is None or lower.score is None else higher.score - lower.score
 
 
-def _compare(trial: Trial, level: float) -> Comparison | None:
+def _compare(trial: TransferTrial, level: float) -> Comparison | None:
     """None without a score for each item, as with an `aggregate`."""
     (higher, lower), groups = _ordered(trial), trial.task.groups
     if len(set(groups)) < 2 or not len(higher.values) == len(lower.values) == len(groups):

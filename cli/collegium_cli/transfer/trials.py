@@ -38,7 +38,7 @@ class Side(Model):
 
 
 @dataclass(frozen=True)
-class Trial:
+class TransferTrial:
     task: Prepared
     model: str | None
     baseline: Side
@@ -90,25 +90,25 @@ def prepare(name: str, source: Path | None, solution: Path, limit: int | None, h
 
 
 def run(
-    bench: Scorer, prepared: Sequence[Prepared], models: Sequence[str], budget: Decimal | None
-) -> Iterator[Trial]:
+    task_scorer: Scorer, prepared: Sequence[Prepared], models: Sequence[str], budget: Decimal | None
+) -> Iterator[TransferTrial]:
     callees: Sequence[str | None] = models or [None]
     for task in prepared:
         for model in callees:
             sides = []
             for role, files in (("baseline", task.baseline), ("solution", task.solution)):
-                side = _score(bench, files, model, budget)
+                side = _score(task_scorer, files, model, budget)
                 budget = None if budget is None else max(budget - side.usd, Decimal(0))
                 result = figure(side.score) if side.outcome == "scored" else side.outcome
                 tell(", ".join(filter(None, [task.name, model, f"{role}: {result}"])))
                 sides.append(side)
-            yield Trial(task, model, *sides)
+            yield TransferTrial(task, model, *sides)
 
 
-def _score(bench: Scorer, files: dict[str, bytes], model: str | None, budget: Decimal | None) -> Side:
+def _score(task_scorer: Scorer, files: dict[str, bytes], model: str | None, budget: Decimal | None) -> Side:
     """A run that cannot be made is a gap in the table. The runs that were paid for are still shown."""
     try:
-        score = bench.score(files, subjectModel=model, budget={"usd": budget})
+        score = task_scorer.score(files, subjectModel=model, budget={"usd": budget})
     except CollegiumError as error:
         # What it spent is unknown, so it counts as all that it was allowed.
         return Side(outcome="error", detail=str(error), usd=budget or Decimal(0))

@@ -1,4 +1,4 @@
-"""The second wall around a campaign's pods: nothing in, and out only to the archive, the gateway and DNS."""
+"""The NetworkPolicy of a campaign's pods: nothing in, and out only to the archive, the gateway and DNS."""
 
 from collegium.api.campaign import Campaign
 from collegium_operator import naming

@@ -1,7 +1,7 @@
 """Reads the code in a reply: whole files in fenced blocks, search-and-replace edits, or a unified diff.
 
 A run of code that the model did not mean wastes an experiment, and misleads whoever reads its result. So
-wherever a reply could mean two things, this raises Useless, with words that tell the model what to do.
+wherever a reply could mean two things, this raises UnusableReply, with words that tell the model what to do.
 `pieces` finds the code in the text, `cues` reads the prose around it, `replacing` applies an edit, and
 `whole_files` tells a file from a part.
 """
@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from collegium_agent.edits import cues, replacing, whole_files
 from collegium_agent.edits.pieces import Block, Replacement, split, without_edits
-from collegium_agent.errors import Useless
+from collegium_agent.errors import UnusableReply
 
 __all__ = ["apply", "without_edits"]
 
@@ -36,10 +36,14 @@ def apply(
         if path and (block := _whole_file(path, files.get(path, ""), own, is_alone)):
             chosen[path] = block
     if rewritten := chosen.keys() & unseen:
-        raise Useless(f"You have not seen all of {min(rewritten)}, so change it by search-and-replace edits.")
+        raise UnusableReply(
+            f"You have not seen all of {min(rewritten)}, so change it by search-and-replace edits."
+        )
     for path, block in list(chosen.items())[0 if replacements else 1 :]:
         if cues.casts_doubt(block.lead) and not cues.replaces_the_earlier(block.lead):
-            raise Useless(f"It is not clear whether your {path} is meant. Give only the changes to apply.")
+            raise UnusableReply(
+                f"It is not clear whether your {path} is meant. Give only the changes to apply."
+            )
     changed = dict(files) | {path: block.code for path, block in chosen.items()}
     edited = _replace_all(changed, replacements, set(chosen))
     for block in sources:
@@ -51,15 +55,15 @@ def apply(
             )
     if not (chosen or edited):
         if sources and (path := sources[-1].path or entry):
-            raise Useless(
+            raise UnusableReply(
                 whole_files.fault(path, files.get(path, ""), sources[-1]) or "Your reply changes nothing."
             )
-        raise Useless(
+        raise UnusableReply(
             "Your reply has no code. Give a whole file in a fenced block, or search-and-replace edits."
         )
     for path in edited:
         if fault := whole_files.syntax_fault(path, files.get(path, ""), changed[path]):
-            raise Useless(f"After your edits, {fault}")
+            raise UnusableReply(f"After your edits, {fault}")
     return changed
 
 
@@ -70,21 +74,23 @@ def _whole_file(path: str, old: str, own: list[Block], is_alone: bool) -> Block 
     versions = [block for block in whole if is_alone or block.code.split() != old.split()]
     for earlier, later in pairwise(versions):
         if earlier.code.split() != later.code.split() and not cues.replaces_the_earlier(later.lead):
-            raise Useless(f"Your reply has {len(versions)} versions of {path}. Give only the one to run.")
+            raise UnusableReply(
+                f"Your reply has {len(versions)} versions of {path}. Give only the one to run."
+            )
     return versions[-1] if versions else None
 
 
 def _replace_all(files: dict[str, str], replacements: list[Replacement], rewritten: set[str]) -> set[str]:
     """Gives the paths that it changed."""
     if len({one.is_hunk for one in replacements}) > 1:
-        raise Useless("Your reply has both a diff and search-and-replace edits. Give the change once.")
+        raise UnusableReply("Your reply has both a diff and search-and-replace edits. Give the change once.")
     if any(cues.casts_doubt(one.lead) for one in replacements[1:]):
-        raise Useless("It is not clear which of your edits are meant. Give only those to apply.")
+        raise UnusableReply("It is not clear which of your edits are meant. Give only those to apply.")
     edited, seen = set(), dict[tuple[str | None, str], str]()
     for one in replacements:
         if (earlier := seen.get((one.path, one.old))) is not None:
             if earlier != one.new:
-                raise Useless("Two of your edits replace the same lines differently. Give only one.")
+                raise UnusableReply("Two of your edits replace the same lines differently. Give only one.")
             continue
         seen[one.path, one.old] = one.new
         restated = [path for path in rewritten if one.path in (None, path)]
@@ -92,7 +98,9 @@ def _replace_all(files: dict[str, str], replacements: list[Replacement], rewritt
             continue
         path = replacing.replace(files, one)
         if path in rewritten:
-            raise Useless(f"Your reply has both a whole {path} and an edit to it. Give one or the other.")
+            raise UnusableReply(
+                f"Your reply has both a whole {path} and an edit to it. Give one or the other."
+            )
         edited.add(path)
     return edited
 
@@ -103,8 +111,10 @@ def _require_harmless(block: Block, path: str, old: str, new: str, is_changed: b
         return
     if whole_files.touches(block.code, new) or cues.takes_back(block.lead):
         if not is_changed:
-            raise Useless(whole_files.fault(path, old, block) or f"It is not clear what {path} should be.")
-        raise Useless(
+            raise UnusableReply(
+                whole_files.fault(path, old, block) or f"It is not clear what {path} should be."
+            )
+        raise UnusableReply(
             f"Besides your change to {path}, your reply has a block that seems to change it again. "
             "Give the whole change once: as one file, or as search-and-replace edits."
         )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from collegium_agent.errors import Useless
+from collegium_agent.errors import UnusableReply
 
 _SEARCH = re.compile(r"^[ \t]*<{5,9} ?SEARCH", re.MULTILINE)
 _DIVIDER = re.compile(r"^[ \t]*={5,9}[ \t]*$", re.MULTILINE)
@@ -70,7 +70,7 @@ def split(
         else:
             blocks.append(Block(fenced.start(), path, language, code, lead))
     if _OPENING_FENCE.search(rest, end):
-        raise Useless(
+        raise UnusableReply(
             "A fenced block in your reply is never closed. If a file itself holds ```, fence it with ````."
         )
     return replacements, blocks
@@ -115,11 +115,13 @@ def _meant(named: str | None, lead: str, code: str, files: Mapping[str, str], en
 def _edits(reply: str, name: Namer, files: Mapping[str, str]) -> list[Replacement]:
     found = list(_EDIT.finditer(reply))
     if len(found) < len(_SEARCH.findall(reply)):
-        raise Useless("An edit lacks its ======= line or its >>>>>>> REPLACE line.")
+        raise UnusableReply("An edit lacks its ======= line or its >>>>>>> REPLACE line.")
     edits, path, end = [], None, 0
     for edit in found:
         if _DIVIDER.search(edit["new"]):
-            raise Useless("An edit has two ======= lines, so it is not clear where its SEARCH part ends.")
+            raise UnusableReply(
+                "An edit has two ======= lines, so it is not clear where its SEARCH part ends."
+            )
         lead, end = reply[end : edit.start()], edit.end()
         # Edits that follow each other with no words between are of one file.
         if _OPENING_FENCE.sub("", lead).strip():
@@ -136,7 +138,7 @@ def _hunks(diff: str, path: str | None, lead: str, name: Namer) -> list[Replacem
         if header := _DIFF_FILE.match(line):
             path = name(header[1])
             if header[1] == "/dev/null":
-                raise Useless("A diff cannot remove a file. Leave it in place.")
+                raise UnusableReply("A diff cannot remove a file. Leave it in place.")
         if header or line.startswith("@@"):
             hunks.append((path, []))
         elif line.startswith(_DIFF_NOISE) or (line.startswith("--- ") and following.startswith("+++ ")):
@@ -144,7 +146,7 @@ def _hunks(diff: str, path: str | None, lead: str, name: Namer) -> list[Replacem
         elif line[:1] in ("", " ", "+", "-"):
             hunks[-1][1].append(line)
         else:
-            raise Useless(f"In your diff, `{line[:80]}` does not begin with a space, + or -.")
+            raise UnusableReply(f"In your diff, `{line[:80]}` does not begin with a space, + or -.")
 
     def side(hunk: list[str], left_out: str) -> str:
         return "".join(f"{line[1:]}\n" for line in hunk if line[:1] != left_out)
@@ -172,5 +174,5 @@ def _named(before: str, files: Mapping[str, str], may_write: Callable[[str], boo
         if may_write(words[-1]):
             return words[-1]
         if len(files) > 1:
-            raise Useless(f"{words[-1]} is not part of the solution, so you may not change it.")
+            raise UnusableReply(f"{words[-1]} is not part of the solution, so you may not change it.")
     return None

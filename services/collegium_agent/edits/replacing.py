@@ -5,7 +5,7 @@ from textwrap import dedent, indent
 
 from collegium_agent.edits.pieces import Replacement
 from collegium_agent.edits.whole_files import elision
-from collegium_agent.errors import Useless
+from collegium_agent.errors import UnusableReply
 
 # So that `x = 1` is found neither in `max = 1` nor in `x = 10`, `x = 1.5` or `x = 1e-3`.
 _TOKEN_BEGINS, _TOKEN_ENDS = r"(?<!\w)(?!(?<=\.)\d)", r"(?!\w|\.\d)"
@@ -18,7 +18,7 @@ def replace(files: dict[str, str], edit: Replacement) -> str:
     path, match = _find(files, edit)
     text, new = files[path], edit.new.removesuffix("\n")
     if left_out := elision(edit.old, new):
-        raise Useless(
+        raise UnusableReply(
             f"An edit leaves code out, at `{left_out}`. Write out all that replaces the SEARCH text."
         )
     if "margin" in match.groupdict():
@@ -34,10 +34,10 @@ def replace(files: dict[str, str], edit: Replacement) -> str:
 
 def _add(files: dict[str, str], edit: Replacement) -> str:
     if edit.path is None:
-        raise Useless("An edit with an empty SEARCH part must have its file's name on the line above.")
+        raise UnusableReply("An edit with an empty SEARCH part must have its file's name on the line above.")
     text = files.get(edit.path, "")
     if text and edit.is_hunk:
-        raise Useless("A hunk of your diff has no unchanged lines, so it is not clear where it goes.")
+        raise UnusableReply("A hunk of your diff has no unchanged lines, so it is not clear where it goes.")
     files[edit.path] = text + "\n" * (text[-1:] not in ("", "\n")) + edit.new
     return edit.path
 
@@ -48,10 +48,12 @@ def _find(files: dict[str, str], edit: Replacement) -> tuple[str, re.Match[str]]
         paths = [edit.path] if edit.path else list(files)
         found = [(path, match) for path in paths for match in _every_match(pattern, files.get(path, ""))]
         if len(found) > 1:
-            raise Useless(f"The text that begins `{quoted}` occurs {len(found)} times. Add lines around it.")
+            raise UnusableReply(
+                f"The text that begins `{quoted}` occurs {len(found)} times. Add lines around it."
+            )
         if found:
             return found[0]
-    raise Useless(
+    raise UnusableReply(
         f"The text that begins `{quoted}` is not in {edit.path or 'any file'}. Copy whole lines, exactly."
     )
 
@@ -92,5 +94,5 @@ def _moved(new: str, written: str, actual: str) -> str:
     """The replacement, indented as the file is where its SEARCH text was indented otherwise."""
     lines = new.split("\n")
     if new.strip() and _margin(new) != written:
-        raise Useless("An edit is not indented as the file is. Copy the lines with their indentation.")
+        raise UnusableReply("An edit is not indented as the file is. Copy the lines with their indentation.")
     return indent("\n".join(line.removeprefix(written) for line in lines), actual)

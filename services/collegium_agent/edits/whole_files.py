@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from collegium_agent.edits.pieces import Block
 
-INSISTENCE = "(whole file)"
+WHOLE_FILE_MARKER = "(whole file)"
 """After a file's name, this settles any doubt."""
 _LANGUAGES = {
     ".py": ("python", "py", "python3"),
@@ -77,9 +77,9 @@ def fault(path: str, old: str, block: Block) -> str | None:
     mend = "Give the whole file, or change a part by search-and-replace edits."
     if broken := syntax_fault(path, old, block.code):
         return f"{broken} {mend}"
-    if INSISTENCE in block.lead.lower():
+    if WHOLE_FILE_MARKER in block.lead.lower():
         return None
-    doubt = f"If it is meant as it stands, write `{path} {INSISTENCE}` on the line above it."
+    doubt = f"If it is meant as it stands, write `{path} {WHOLE_FILE_MARKER}` on the line above it."
     if left_out := elision(old, block.code):
         return f"Your {path} leaves code out, at `{left_out}`. {mend} {doubt}"
     if lost := _lost(path, old, block.code):

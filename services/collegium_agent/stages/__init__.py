@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from collegium.api.lab import StageName
 from collegium_agent.stages import data, experiments, interpretation, literature, plan, refinement, writing
-from collegium_agent.stages.bench import Bench
+from collegium_agent.stages.context import StageContext
 
-STAGES: dict[StageName, Callable[[Bench], str]] = {
+STAGES: dict[StageName, Callable[[StageContext], str]] = {
     "literature": literature.run,
     "plan": plan.run,
     "data": data.run,

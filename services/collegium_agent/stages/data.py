@@ -3,10 +3,10 @@
 They run nothing. Their notes and code go to the experiments stage, where the sandbox runs them.
 """
 
-from collegium_agent.stages.bench import Bench
+from collegium_agent.stages.context import StageContext
 
 
-def run(bench: Bench) -> str:
-    notebook, files = bench.notebook, bench.code(bench.notebook.base)
-    notebook.data = bench.dialogue("ML engineer", "software engineer", "data", "Preparation", files=files)
+def run(context: StageContext) -> str:
+    notebook, files = context.notebook, context.code(context.notebook.base)
+    notebook.data = context.dialogue("ML engineer", "software engineer", "data", "Preparation", files=files)
     return notebook.data

@@ -7,22 +7,22 @@ from collegium.client import Refused
 from collegium.clipping import beginning, clip
 from collegium_agent import repairs
 from collegium_agent.errors import Interrupted
-from collegium_agent.stages.bench import Bench
-from collegium_agent.stages.notebook import Attempt
+from collegium_agent.stages.context import StageContext
+from collegium_agent.stages.notebook import PendingExperiment
 
 ROLE = "ML engineer"
 TOP_PROGRAMS = 2
 
 
-def run(bench: Bench) -> str:
-    notebook = bench.notebook
+def run(context: StageContext) -> str:
+    notebook = context.notebook
     try:
-        while notebook.attempt or notebook.steps < bench.settings.solver_steps:
+        while notebook.attempt or notebook.steps < context.settings.solver_steps:
             if notebook.attempt:
-                _judge(bench, notebook.attempt)
+                _judge(context, notebook.attempt)
             else:
-                _edit(bench)
-            bench.save()
+                _edit(context)
+            context.save()
     except (Refused, Interrupted) as stop:
         # With no experiments left, those that were made still deserve their paper.
         is_spent = isinstance(stop, Interrupted) or stop.reason == "NoExperimentsLeft"
@@ -32,56 +32,64 @@ def run(bench: Bench) -> str:
     return "\n".join(f"{r.commit[:8]} {r.outcome} {r.score}: {r.description}" for r in notebook.results)
 
 
-def _edit(bench: Bench) -> None:
-    notebook, merit = bench.notebook, bench.desk.merit
-    kept = [result for result in notebook.results if merit(result.score) > merit(notebook.base.score)]
-    top = bench.ranked(kept or [notebook.base])[:TOP_PROGRAMS]
+def _edit(context: StageContext) -> None:
+    notebook, signed_score = context.notebook, context.agent.signed_score
+    kept = [
+        result
+        for result in notebook.results
+        if signed_score(result.score) > signed_score(notebook.base.score)
+    ]
+    top = context.ranked(kept or [notebook.base])[:TOP_PROGRAMS]
     base = Random(f"{notebook.cycle}/{len(notebook.results)}").choice(top)
-    if edit := bench.editor.edit(bench.conversation, ROLE, "solve", bench.code(base), base=base):
-        notebook.attempt = Attempt(
+    if edit := context.editor.edit(context.conversation, ROLE, "solve", context.code(base), base=base):
+        notebook.attempt = PendingExperiment(
             submission=edit.submission([base.commit], notebook.brief), base=base.commit
         )
 
 
-def _judge(bench: Bench, attempt: Attempt) -> None:
-    desk, notebook = bench.desk, bench.notebook
+def _judge(context: StageContext, attempt: PendingExperiment) -> None:
+    agent, notebook = context.agent, context.notebook
     try:
-        result = desk.submit(attempt.submission, attempt.key, notebook.brief.parents)
+        result = agent.submit(attempt.submission, attempt.key, notebook.brief.parents)
     except Refused as refusal:
         if refusal.status not in (413, 422):
             raise
-        bench.editor.note_refused(refusal)
+        context.editor.note_refused(refusal)
         notebook.attempt = None
         notebook.steps += bool(notebook.results)
         return
-    bench.editor.note_accepted()
+    context.editor.note_accepted()
     if all(result.commit != earlier.commit for earlier in notebook.results):
         notebook.results.append(result.model_copy(update={"output": clip(result.output, 2000)}))
     may_repair = repairs.has_failed(result) and attempt.repairs < repairs.REPAIRS
-    repair = _repair(bench, attempt, result) if may_repair else None
+    repair = _repair(context, attempt, result) if may_repair else None
     if repair is None:
-        reflection = beginning(bench.say(ROLE, "reflect", result=result), 1500)
-        desk.archive.note(desk.uid, Note(parents=[result.commit], text=reflection), attempt.key)
+        reflection = beginning(context.say(ROLE, "reflect", result=result), 1500)
+        agent.archive.note(agent.uid, Note(parents=[result.commit], text=reflection), attempt.key)
         notebook.reflections.append(reflection)
         notebook.steps += 1
     notebook.attempt = repair
 
 
-def _repair(bench: Bench, attempt: Attempt, failure: Contribution) -> Attempt | None:
-    desk, broken = bench.desk, attempt.submission
-    base = desk.archive.solution(desk.uid, attempt.base)
+def _repair(
+    context: StageContext, attempt: PendingExperiment, failure: Contribution
+) -> PendingExperiment | None:
+    agent, broken = context.agent, attempt.submission
+    base = agent.archive.solution(agent.uid, attempt.base)
     try:
         mended = repairs.repair(
-            bench.editor, bench.conversation, ROLE, failure, broken.files, base, attempt.repairs
+            context.editor, context.conversation, ROLE, failure, broken.files, base, attempt.repairs
         )
-    except repairs.Gutted:
-        desk.archive.note(
-            desk.uid, Note(parents=[failure.commit], text=repairs.GUTTED), f"{attempt.key}-gutted"
+    except repairs.MethodRemoved:
+        agent.archive.note(
+            agent.uid,
+            Note(parents=[failure.commit], text=repairs.METHOD_REMOVED_NOTE),
+            f"{attempt.key}-gutted",
         )
-        bench.notebook.reflections.append(f"{broken.description}: {repairs.GUTTED}")
+        context.notebook.reflections.append(f"{broken.description}: {repairs.METHOD_REMOVED_NOTE}")
         return None
     if mended is None:
         return None
     edit, used = mended
-    submission = edit.submission([failure.commit, attempt.base], bench.notebook.brief)
-    return Attempt(submission=submission, base=attempt.base, repairs=used)
+    submission = edit.submission([failure.commit, attempt.base], context.notebook.brief)
+    return PendingExperiment(submission=submission, base=attempt.base, repairs=used)

@@ -1,10 +1,10 @@
 """The PhD student and the postdoc work out what the results mean."""
 
-from collegium_agent.stages.bench import Bench
+from collegium_agent.stages.context import StageContext
 
 
-def run(bench: Bench) -> str:
-    bench.notebook.interpretation = bench.dialogue(
+def run(context: StageContext) -> str:
+    context.notebook.interpretation = context.dialogue(
         "PhD student", "postdoc", "interpretation", "Interpretation"
     )
-    return bench.notebook.interpretation
+    return context.notebook.interpretation

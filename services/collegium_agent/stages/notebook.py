@@ -18,7 +18,7 @@ class Summary(BaseModel):
     verification: str = "Unmeasured"
 
 
-class Attempt(BaseModel):
+class PendingExperiment(BaseModel):
     """An edit that is paid for and not yet judged."""
 
     key: str = Field(default_factory=lambda: uuid4().hex)
@@ -46,7 +46,7 @@ class Notebook(BaseModel):
     plan: str = ""
     data: str = ""
     steps: int = 0
-    attempt: Attempt | None = None
+    attempt: PendingExperiment | None = None
     results: list[Contribution] = Field(default_factory=list)
     reflections: list[str] = Field(default_factory=list)
     interpretation: str = ""

@@ -2,15 +2,17 @@
 
 from collegium.api.record import Note
 from collegium.clipping import beginning
-from collegium_agent.stages.bench import Bench
+from collegium_agent.stages.context import StageContext
 
 
-def run(bench: Bench) -> str:
-    notebook = bench.notebook
-    notebook.plan = bench.dialogue("PhD student", "postdoc", "plan", "Plan", files=bench.code(notebook.base))
+def run(context: StageContext) -> str:
+    notebook = context.notebook
+    notebook.plan = context.dialogue(
+        "PhD student", "postdoc", "plan", "Plan", files=context.code(notebook.base)
+    )
     # Other labs see it in their briefs, and so need not plan the same.
     note = Note(
         kind="wip", parents=[notebook.base.commit], text=f"Planning: {beginning(notebook.plan, 2000)}"
     )
-    bench.desk.archive.note(bench.desk.uid, note, f"{notebook.cycle}-plan-{notebook.passes}")
+    context.agent.archive.note(context.agent.uid, note, f"{notebook.cycle}-plan-{notebook.passes}")
     return notebook.plan

@@ -7,8 +7,8 @@ from statistics import mean
 
 from collegium.api.papers import Review
 from collegium_agent import replies
-from collegium_agent.errors import Useless
-from collegium_agent.stages.bench import Bench
+from collegium_agent.errors import UnusableReply
+from collegium_agent.stages.context import StageContext
 from collegium_agent.stages.writing import as_text
 
 REVIEWERS = {
@@ -22,28 +22,28 @@ _SCALES = {"soundness": 4, "presentation": 4, "contribution": 4, "overall": 10, 
 log = logging.getLogger(__name__)
 
 
-def run(bench: Bench) -> str:
-    notebook = bench.notebook
+def run(context: StageContext) -> str:
+    notebook = context.notebook
     paper = as_text(notebook.draft())
     reviews = []
     for name, concern in REVIEWERS.items():
         try:
             reviews.append(
-                bench.conversation.ask(
+                context.conversation.ask(
                     "reviewer", "review", partial(_read, name), paper=paper, concern=concern
                 )
             )
-        except Useless as useless:
-            log.warning("The reviewer for %s gave no usable form: %s", name, useless)
+        except UnusableReply as unusable:
+            log.warning("The reviewer for %s gave no usable form: %s", name, unusable)
     notebook.reviews = reviews
     said = "\n\n".join(f"{r.reviewer}: {r.overall}/10. {r.weaknesses} {r.questions}".strip() for r in reviews)
     notebook.back_to = None
     if (
         reviews
         and mean(r.overall for r in reviews) < ACCEPT
-        and notebook.revisions < bench.settings.revisions
+        and notebook.revisions < context.settings.revisions
     ):
-        choice = bench.say("PhD student", "respond", reviews=said)
+        choice = context.say("PhD student", "respond", reviews=said)
         wants_experiments = "experiment" in (replies.field(choice, "next") or choice[:20]).lower()
         notebook.back_to = "experiments" if wants_experiments else "writing"
         return said
@@ -53,7 +53,7 @@ def run(bench: Bench) -> str:
 def _read(reviewer: str, reply: str) -> Review:
     marks = {name: _mark(reply, name, top) for name, top in _SCALES.items()}
     if marks["overall"] is None:
-        raise Useless("Your form lacks the line `Overall:` with a whole number from 1 to 10.")
+        raise UnusableReply("Your form lacks the line `Overall:` with a whole number from 1 to 10.")
     parts = ("summary", "strengths", "weaknesses", "questions")
     next_label = replies.label(f"(?:{'|'.join((*parts, *_SCALES))})")
     texts = {

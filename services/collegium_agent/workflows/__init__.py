@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Protocol
 
 from collegium.api.agents import Brief
-from collegium_agent.desk import Desk
+from collegium_agent.context import AgentContext
 
 
 class Workflow(Protocol):
@@ -18,9 +18,15 @@ class Workflow(Protocol):
         """Goes on with what a crash or an interruption left."""
 
 
-def _lazily(name: str) -> Callable[[Desk], Workflow]:
+def _lazily(name: str) -> Callable[[AgentContext], Workflow]:
     """Only the lab's own workflow is imported, and with it only the libraries that it needs."""
-    return lambda desk: getattr(import_module(f"{__name__}.{name.lower()}"), name)(desk)
+
+    def create(agent: AgentContext) -> Workflow:
+        module = import_module(f"{__name__}.{name.lower()}")
+        workflow_class: Callable[[AgentContext], Workflow] = getattr(module, f"{name}Workflow")
+        return workflow_class(agent)
+
+    return create
 
 
 WORKFLOWS = {name: _lazily(name) for name in ("Iterate", "Laboratory", "Mutate")}

@@ -9,14 +9,14 @@ from collegium.api.agents import Brief, Program
 from collegium.api.record import Contribution, Note, Submission
 from collegium.client import Refused
 from collegium_agent import literature, repairs
-from collegium_agent.desk import Desk
+from collegium_agent.context import AgentContext
 from collegium_agent.editor import Editor
 from collegium_agent.workflows import Workflow
 
 ROLE = "research engineer"
 
 
-class Paid(BaseModel):
+class PendingEdit(BaseModel):
     """An edit is saved before it is submitted, so that no crash makes it cost twice."""
 
     submission: Submission
@@ -32,62 +32,64 @@ class Paid(BaseModel):
 
 
 @dataclass(frozen=True)
-class Tried:
-    paid: Paid
+class ScoredEdit:
+    pending: PendingEdit
     result: Contribution
 
 
-class Iterate(Workflow):
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._editor = Editor(desk)
-        self._paid = desk.saved(Paid)
-        self._last: Tried | None = None
+class IterateWorkflow(Workflow):
+    def __init__(self, agent: AgentContext) -> None:
+        self._agent = agent
+        self._editor = Editor(agent)
+        self._pending = agent.saved(PendingEdit)
+        self._last: ScoredEdit | None = None
         self._may_repair = False
 
     def has_unfinished_work(self) -> bool:
-        return self._paid is not None
+        return self._pending is not None
 
     def begin(self, brief: Brief) -> None:
         """A repair waits for a brief, which shows that the budget has room for its run."""
         may_repair, self._may_repair = self._may_repair and brief.allows_repair, False
-        self._paid = self._repair(brief, self._last) if may_repair and self._last else self._edit(brief)
-        if self._paid:
-            self._desk.save("edit", self._paid)
+        self._pending = self._repair(brief, self._last) if may_repair and self._last else self._edit(brief)
+        if self._pending:
+            self._agent.save("edit", self._pending)
             self.resume()
 
     def resume(self) -> None:
-        desk, paid = self._desk, self._paid
-        assert paid
-        for note in paid.notes:
-            desk.archive.note(desk.uid, note, f"{paid.key}-{note.kind}")
+        agent, pending = self._agent, self._pending
+        assert pending
+        for note in pending.notes:
+            agent.archive.note(agent.uid, note, f"{pending.key}-{note.kind}")
         try:
-            result = desk.submit(paid.submission, paid.key, paid.edited_from[1:])
+            result = agent.submit(pending.submission, pending.key, pending.edited_from[1:])
         except Refused as refusal:
             if refusal.status not in (413, 422):
                 raise
             self._editor.note_refused(refusal)
         else:
             self._editor.note_accepted()
-            self._last = Tried(paid, result)
+            self._last = ScoredEdit(pending, result)
             # A duplicate has the result of an earlier run, whose author has had the chance.
-            is_own = result.author == desk.name and result.parents == list(
-                dict.fromkeys(paid.submission.parents)
+            is_own = result.author == agent.name and result.parents == list(
+                dict.fromkeys(pending.submission.parents)
             )
-            self._may_repair = is_own and repairs.has_failed(result) and paid.repairs < repairs.REPAIRS
-        self._paid = None
+            self._may_repair = is_own and repairs.has_failed(result) and pending.repairs < repairs.REPAIRS
+        self._pending = None
 
-    def _edit(self, brief: Brief) -> Paid | None:
-        desk, base, files = self._desk, brief.base, brief.files
+    def _edit(self, brief: Brief) -> PendingEdit | None:
+        agent, base, files = self._agent, brief.base, brief.files
         assert base
-        count = desk.lab.laboratory.papers_to_read if brief.from_papers else 0
-        papers = literature.nearest(desk, brief.goal, count)
-        if (best := literature.best_code(desk, papers, base)) and best.files:
-            adopted = literature.adopt(desk, best, base)
-            if desk.merit(adopted.score) > desk.merit(base.score):
+        count = agent.lab.laboratory.papers_to_read if brief.from_papers else 0
+        papers = literature.nearest(agent, brief.goal, count)
+        if (best := literature.best_code(agent, papers, base)) and best.files:
+            adopted = literature.adopt(agent, best, base)
+            if agent.signed_score(adopted.score) > agent.signed_score(base.score):
                 base, files = adopted, best.files
-        last = self._last and Program(contribution=self._last.result, files=self._last.paid.submission.files)
-        conversation = desk.conversation("edit", brief)
+        last = self._last and Program(
+            contribution=self._last.result, files=self._last.pending.submission.files
+        )
+        conversation = agent.conversation("edit", brief)
         edit = self._editor.edit(conversation, ROLE, "iterate", files, base=base, last=last, papers=papers)
         if edit is None:
             return None
@@ -95,27 +97,29 @@ class Iterate(Workflow):
         notes = [Note(parents=[last.contribution.commit], text=edit.lesson)] if last and edit.lesson else []
         if edit.hypothesis and brief.wants_hypotheses:
             notes.append(Note(kind="hypothesis", parents=[base.commit], text=edit.hypothesis))
-        return Paid(submission=edit.submission([base.commit], brief), notes=notes)
+        return PendingEdit(submission=edit.submission([base.commit], brief), notes=notes)
 
-    def _repair(self, brief: Brief, failed: Tried) -> Paid | None:
-        desk, paid, failure = self._desk, failed.paid, failed.result
-        base = desk.archive.solution(desk.uid, paid.edited_from[0])
-        conversation = desk.conversation("edit", brief)
+    def _repair(self, brief: Brief, failed: ScoredEdit) -> PendingEdit | None:
+        agent, pending, failure = self._agent, failed.pending, failed.result
+        base = agent.archive.solution(agent.uid, pending.edited_from[0])
+        conversation = agent.conversation("edit", brief)
         try:
             mended = repairs.repair(
-                self._editor, conversation, ROLE, failure, paid.submission.files, base, paid.repairs
+                self._editor, conversation, ROLE, failure, pending.submission.files, base, pending.repairs
             )
-        except repairs.Gutted:
-            desk.archive.note(
-                desk.uid, Note(parents=[failure.commit], text=repairs.GUTTED), f"{paid.key}-gutted"
+        except repairs.MethodRemoved:
+            agent.archive.note(
+                agent.uid,
+                Note(parents=[failure.commit], text=repairs.METHOD_REMOVED_NOTE),
+                f"{pending.key}-gutted",
             )
             return None
         if mended is None:
             return None
         edit, used = mended
         changes = {
-            "parents": [failure.commit, *paid.edited_from],
+            "parents": [failure.commit, *pending.edited_from],
             "description": edit.idea,
             "files": edit.files,
         }
-        return Paid(submission=paid.submission.model_copy(update=changes), notes=[], repairs=used)
+        return PendingEdit(submission=pending.submission.model_copy(update=changes), notes=[], repairs=used)

@@ -5,22 +5,22 @@ import logging
 from collegium.api.agents import Brief
 from collegium.api.approvals import ApprovalRequest
 from collegium.api.lab import StageName
-from collegium_agent.desk import Desk
+from collegium_agent.context import AgentContext
 from collegium_agent.editor import Editor
 from collegium_agent.errors import Interrupted
 from collegium_agent.stages import STAGES
-from collegium_agent.stages.bench import Bench
+from collegium_agent.stages.context import StageContext
 from collegium_agent.stages.notebook import Notebook
 from collegium_agent.workflows import Workflow
 
 log = logging.getLogger(__name__)
 
 
-class Laboratory(Workflow):
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._editor = Editor(desk)
-        self._notebook = desk.saved(Notebook)
+class LaboratoryWorkflow(Workflow):
+    def __init__(self, agent: AgentContext) -> None:
+        self._agent = agent
+        self._editor = Editor(agent)
+        self._notebook = agent.saved(Notebook)
 
     def has_unfinished_work(self) -> bool:
         return self._notebook is not None
@@ -33,34 +33,34 @@ class Laboratory(Workflow):
         self.resume()
 
     def resume(self) -> None:
-        desk, notebook = self._desk, self._notebook
+        agent, notebook = self._agent, self._notebook
         assert notebook
         try:
             while self._take_stage(notebook):
                 pass
         except Interrupted:
             # A finished paper is not lost for want of the money to review it.
-            if notebook.stage != "refinement" or desk.lab.laboratory.stage("refinement").approval:
+            if notebook.stage != "refinement" or agent.lab.laboratory.stage("refinement").approval:
                 raise
-        paper = desk.archive.publish(desk.uid, notebook.draft(), notebook.cycle)
+        paper = agent.archive.publish(agent.uid, notebook.draft(), notebook.cycle)
         log.info("Published paper %d: %s", paper.id, paper.title)
         self._notebook = None
 
     def _take_stage(self, notebook: Notebook) -> bool:
         """Whether another follows."""
-        desk, stage = self._desk, notebook.stage
+        agent, stage = self._agent, notebook.stage
         if notebook.finished_work is None:
             log.info("Stage: %s", stage)
-            desk.save(stage, notebook)
-            notebook.finished_work = STAGES[stage](Bench(desk, self._editor, notebook))
+            agent.save(stage, notebook)
+            notebook.finished_work = STAGES[stage](StageContext(agent, self._editor, notebook))
             notebook.passes += 1
-            desk.save(stage, notebook)
+            agent.save(stage, notebook)
         if notebook.back_to:
             notebook.revisions += 1
             return _turn_to(notebook, notebook.back_to, f"The reviewers said:\n{notebook.finished_work}")
-        if desk.lab.laboratory.stage(stage).approval:
+        if agent.lab.laboratory.stage(stage).approval:
             request = ApprovalRequest(stage=stage, work=notebook.finished_work[:200_000])
-            decision = desk.archive.ask_approval(desk.uid, request, f"{notebook.cycle}-{notebook.passes}")
+            decision = agent.archive.ask_approval(agent.uid, request, f"{notebook.cycle}-{notebook.passes}")
             if not decision.approved:
                 again: StageName = "writing" if stage == "refinement" else stage
                 return _turn_to(notebook, again, f"Your supervisor sent this work back:\n{decision.notes}")

@@ -16,7 +16,7 @@ import struct
 from contextlib import suppress
 from pathlib import Path
 
-from collegium_cell.confinement.notice import AT_FDCWD, Notice
+from collegium_cell.confinement.notification import AT_FDCWD, Notification
 from collegium_cell.processes import Descendants, open_files, read_proc
 
 _MAX_ADDRESS = 128
@@ -27,11 +27,11 @@ class Busy(Exception):
     """The listener's queue is full: try again soon."""
 
 
-def connect(notice: Notice, folders: tuple[Path, ...], descendants: Descendants) -> int:
-    descriptor = notice.integer(0)
-    address = notice.read(1, min(max(notice.integer(2), 0), _MAX_ADDRESS))
+def connect(notification: Notification, folders: tuple[Path, ...], descendants: Descendants) -> int:
+    descriptor = notification.integer(0)
+    address = notification.read(1, min(max(notification.integer(2), 0), _MAX_ADDRESS))
     (family,) = struct.unpack_from("=H", address)
-    mode = re.search(rb"flags:\s*(\d+)", read_proc(f"{notice.pid}/fdinfo/{descriptor}"))
+    mode = re.search(rb"flags:\s*(\d+)", read_proc(f"{notification.pid}/fdinfo/{descriptor}"))
     if not mode:
         raise OSError(errno.EBADF, "no such descriptor")
     flags = int(mode[1], 8)
@@ -40,7 +40,7 @@ def connect(notice: Notice, folders: tuple[Path, ...], descendants: Descendants)
     with socket.socket(family) as connection:
         if family == socket.AF_UNIX:
             try:
-                _connect_unix(connection, address[2:], notice, folders, descendants)
+                _connect_unix(connection, address[2:], notification, folders, descendants)
             except BlockingIOError:
                 if flags & os.O_NONBLOCK:
                     raise
@@ -48,14 +48,14 @@ def connect(notice: Notice, folders: tuple[Path, ...], descendants: Descendants)
         else:
             _connect_tcp(connection, address, descendants)
         connection.setblocking(not flags & os.O_NONBLOCK)
-        notice.give(connection.fileno(), bool(flags & os.O_CLOEXEC), instead_of=descriptor)
+        notification.give(connection.fileno(), bool(flags & os.O_CLOEXEC), instead_of=descriptor)
     return 0
 
 
 def _connect_unix(
     connection: socket.socket,
     name: bytes,
-    notice: Notice,
+    notification: Notification,
     folders: tuple[Path, ...],
     descendants: Descendants,
 ) -> None:
@@ -63,7 +63,7 @@ def _connect_unix(
     if name.startswith(b"\0"):
         connection.connect(_own_abstract_name(name, descendants))
         return
-    with notice.pinned(AT_FDCWD, os.fsdecode(name.partition(b"\0")[0]), folders) as path:
+    with notification.pinned(AT_FDCWD, os.fsdecode(name.partition(b"\0")[0]), folders) as path:
         connection.connect(path)
 
 

@@ -41,7 +41,7 @@ _DEVICES = ("null", "zero", "full", "random", "urandom")
 _GPU_DEVICES = ("nvidia*", "kfd", "dri/renderD*", "dxg")
 
 
-class View(NamedTuple):
+class FileAccess(NamedTuple):
     scratch: Path
     shared_memory: Path
     container: bool
@@ -49,19 +49,19 @@ class View(NamedTuple):
     hidden: tuple[Path, ...]
 
 
-def grants(view: View, conceal: list[str]) -> Iterator[tuple[Path, int]]:
+def grants(file_access: FileAccess, conceal: list[str]) -> Iterator[tuple[Path, int]]:
     private = [
-        *view.hidden,
+        *file_access.hidden,
         Path(tempfile.gettempdir()),
         Path(os.environ.get("HOME") or "/"),
         Path("/var/run"),
     ]
     hidden = {path.resolve() for path in (*private, *_concealed(conceal))} - {Path("/")}
-    roots = {path.resolve() for path in _readable(view)}
-    if view.data:
+    roots = {path.resolve() for path in _readable(file_access)}
+    if file_access.data:
         # Data that a person names is meant to be read, even if it is the task's own folder or /tmp.
-        hidden -= {view.data.resolve()} - {path.resolve() for path in view.hidden}
-        roots.add(view.data.resolve())
+        hidden -= {file_access.data.resolve()} - {path.resolve() for path in file_access.hidden}
+        roots.add(file_access.data.resolve())
     for root in roots:
         yield from _around(root, hidden)
     # Python lists a folder before it imports from it.
@@ -70,10 +70,10 @@ def grants(view: View, conceal: list[str]) -> Iterator[tuple[Path, int]]:
     # Landlock itself closes other processes' environ, mem and fd.
     yield Path("/proc"), READ
     yield from devices(Path("/dev"))
-    yield view.scratch, EVERYTHING
-    if view.container:
-        yield view.shared_memory, EVERYTHING
-    if may_write_proc(view):
+    yield file_access.scratch, EVERYTHING
+    if file_access.container:
+        yield file_access.shared_memory, EVERYTHING
+    if may_write_proc(file_access):
         yield Path("/proc"), WRITE_FILE | TRUNCATE
 
 
@@ -82,12 +82,12 @@ def devices(folder: Path) -> Iterator[tuple[Path, int]]:
         yield device, READ_FILE | READ_DIR | WRITE_FILE
 
 
-def may_write_proc(view: View) -> bool:
+def may_write_proc(file_access: FileAccess) -> bool:
     """CUDA does not start unless it can name its threads there. Root could set the kernel up there too."""
-    return view.container and os.geteuid() != 0
+    return file_access.container and os.geteuid() != 0
 
 
-def _readable(view: View) -> Iterator[Path]:
+def _readable(file_access: FileAccess) -> Iterator[Path]:
     yield _PACKAGE
     yield from _matches({sys.prefix, sys.base_prefix, sys.exec_prefix}, _IN_PREFIX)
     # Not all of sys.path, where an editable install puts a whole checkout.
@@ -96,7 +96,7 @@ def _readable(view: View) -> Iterator[Path]:
         yield Path(site.getusersitepackages())
     for variable in ("PYTHONPATH", "LD_LIBRARY_PATH"):
         yield from (Path(part) for part in os.environ.get(variable, "").split(":") if part.startswith("/"))
-    if view.container:
+    if file_access.container:
         yield from (path for path in Path("/").iterdir() if path.name not in _NOT_OF_THE_IMAGE)
     else:
         yield from _matches([""], [pattern[1:] for pattern in _SOFTWARE])

@@ -32,7 +32,7 @@ def why_unconfinable() -> str | None:
     ours, theirs = socket.socketpair()
     with ours:
         with theirs:
-            pid = forking.fork(lambda: _try_walls(abi, theirs))
+            pid = forking.fork(lambda: _try_confinement(abi, theirs))
         try:
             fault = wire.receive(ours).header.get("fault")
             os.close(os.open(f"/proc/{pid}/mem", os.O_RDONLY))
@@ -45,7 +45,7 @@ def why_unconfinable() -> str | None:
     return str(fault) if fault else None
 
 
-def _try_walls(abi: int, parent: socket.socket) -> None:
+def _try_confinement(abi: int, parent: socket.socket) -> None:
     try:
         kernel.drop_privileges()
         landlock.Ruleset(abi, tcp=False).enter()

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from collegium_cell import forking, scratch, solution, wire
-from collegium_referee.evaluation.proxy import CandidateProxy, Line
+from collegium_referee.evaluation.proxy import CandidateProxy, Channels
 from collegium_referee.evaluation.scoring import Scoring, blame
 from collegium_referee.faults import RunFailed
 
@@ -35,13 +35,13 @@ def load(folder: Path, bundle: dict[str, Any]) -> Scoring:
 def evaluate(scoring: Scoring, order: wire.Message) -> None:
     results, *channels = (socket.socket(fileno=descriptor) for descriptor in order.descriptors)
     forking.reseed(order.header["seed"])
-    line = Line(channels, results)
+    connections = Channels(channels, results)
     try:
-        report = scoring.score(CandidateProxy(line, scoring.rules["entry"]), order.header["best"])
+        report = scoring.score(CandidateProxy(connections, scoring.rules["entry"]), order.header["best"])
     except RunFailed as failure:
-        line.end_run({"outcome": failure.outcome, "detail": failure.detail})
+        connections.end_run({"outcome": failure.outcome, "detail": failure.detail})
     resampling = bool(order.header["resamples"] and scoring.aggregates)
-    line.conclude({**report, "resampling": resampling})
+    connections.conclude({**report, "resampling": resampling})
     if resampling:
         resamples = scoring.resample(order.header["resamples"], order.header["resampleSeed"])
         wire.send(results, {"resamples": resamples})

@@ -23,7 +23,7 @@ class MissingName(CandidateError, AttributeError):
     """Both, so that hasattr() works and that the candidate is the one to blame."""
 
 
-class Line:
+class Channels:
     """The channels to the candidate, one for each item in progress, and the one to the referee."""
 
     def __init__(self, channels: list[socket.socket], results: socket.socket) -> None:
@@ -78,8 +78,8 @@ class Line:
 class CandidateProxy:
     """Stands for the first solution file, which is imported in the cell when a name is first asked for."""
 
-    def __init__(self, line: Line, entry: str) -> None:
-        self.__line = line
+    def __init__(self, channels: Channels, entry: str) -> None:
+        self.__channels = channels
         self.__entry = entry
         self.__loading = threading.Lock()
         self.__callable: dict[str, Any] | None = None
@@ -89,11 +89,11 @@ class CandidateProxy:
             raise AttributeError(name)
         known = self.__names()
         if name not in known:
-            known[name] = self.__line.request("kind", name)
+            known[name] = self.__channels.request("kind", name)
         if known[name] is None:
             del known[name]
             raise MissingName(f"{self.__entry} has no {name}, which the evaluator needs; define it")
-        return self.__function(name) if known[name] else self.__line.request("get", name)
+        return self.__function(name) if known[name] else self.__channels.request("get", name)
 
     def run_command(
         self,
@@ -111,11 +111,13 @@ class CandidateProxy:
         feed = input.encode() if isinstance(input, str) else input or b""
         variables = {name: str(value) for name, value in (env or {}).items()}
         try:
-            result = self.__line.request("command", words, feed, timeout, variables)
+            result = self.__channels.request("command", words, feed, timeout, variables)
         except CandidateError as error:
             raise CandidateError(f"`{shown}` failed: {error}") from None
         if not isinstance(result, tuple) or [type(part) for part in result] != [int, bytes, bytes]:
-            self.__line.crash("the candidate answered in place of a command; leave the cell's own code alone")
+            self.__channels.crash(
+                "the candidate answered in place of a command; leave the cell's own code alone"
+            )
         status, output, errors = result
         if check and status:
             said = fit((errors or output).decode(errors="replace").strip(), _MAX_COMPLAINT)
@@ -128,16 +130,16 @@ class CandidateProxy:
         with self.__loading:
             if self.__callable is None:
                 try:
-                    names = self.__line.request_on(0, "load")
+                    names = self.__channels.request_on(0, "load")
                 except CandidateError as error:
-                    self.__line.crash(f"{self.__entry} cannot be imported: {error}")
+                    self.__channels.crash(f"{self.__entry} cannot be imported: {error}")
                 self.__callable = names if isinstance(names, dict) else {}
             return self.__callable
 
     def __function(self, name: str) -> Callable[..., Any]:
         def call(*arguments: Any, **keywords: Any) -> Any:
             try:
-                return self.__line.request("call", name, arguments, keywords)
+                return self.__channels.request("call", name, arguments, keywords)
             except CandidateError as error:
                 raise CandidateError(f"{name}() failed: {error}") from None
 

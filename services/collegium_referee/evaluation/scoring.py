@@ -15,10 +15,10 @@ from types import ModuleType
 from typing import Any
 
 from collegium_cell import solution
+from collegium_referee.early_stop import ItemEarlyStop
 from collegium_referee.evaluation.proxy import CandidateProxy
 from collegium_referee.faults import CandidateError, RunFailed
 from collegium_referee.marks import Mark, mean, summarize
-from collegium_referee.pace import ItemPace
 
 
 class Scoring:
@@ -40,7 +40,7 @@ class Scoring:
 
     def score(self, candidate: CandidateProxy, best: list[float] | None) -> dict[str, Any]:
         """`best` are the values of the run that this one must keep pace with."""
-        marks = self._mark_all(candidate, ItemPace(self.rules, best))
+        marks = self._mark_all(candidate, ItemEarlyStop(self.rules, best))
         self._values = [mark.value for mark in marks]
         if self.aggregates:
             try:
@@ -68,7 +68,7 @@ class Scoring:
                 results.append(None)
         return results
 
-    def _mark_all(self, candidate: CandidateProxy, pace: ItemPace) -> list[Mark]:
+    def _mark_all(self, candidate: CandidateProxy, early_stop: ItemEarlyStop) -> list[Mark]:
         if not self._rows:
             return self._evaluate(candidate, None)
         if self.rules["batch"]:
@@ -77,7 +77,7 @@ class Scoring:
         for place, (mark,) in self._as_they_come(candidate):
             marks[place] = mark
             if (value := _number(mark.value)) is not None:
-                pace.add(place, value)
+                early_stop.add(place, value)
         return [marks[place] for place in range(len(self._rows))]
 
     def _as_they_come(self, candidate: CandidateProxy) -> Iterator[tuple[int, list[Mark]]]:

@@ -25,7 +25,7 @@ class Candidate:
         return call
 
 
-class Useless:
+class UnusableReply:
     def __getattr__(self, name: str) -> Any:
         return lambda *arguments, **named: None
 
@@ -39,10 +39,10 @@ def try_draft() -> tuple[float, list[Any]]:
     evaluator, tried = import_module("evaluator"), distinct[:: len(distinct) // TRIED_ITEMS][:TRIED_ITEMS]
     baseline = Candidate(import_module("solution"))
     scores = [_score(evaluator.evaluate(baseline, item)) for item in tried]
-    useless = None
+    unusable = None
     with suppress(Exception):
-        useless = [_score(evaluator.evaluate(Useless(), item)) for item in tried]
-    if useless == scores:
+        unusable = [_score(evaluator.evaluate(UnusableReply(), item)) for item in tried]
+    if unusable == scores:
         raise ValueError("a solution that returns None scores the same as the baseline on every item")
     return mean(scores), distinct
 

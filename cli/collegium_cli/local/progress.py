@@ -15,7 +15,7 @@ QUIET_SECONDS = 30
 """Without a terminal to redraw, a line is printed at least this often while something changes."""
 
 
-class Narrator:
+class ProgressPrinter:
     def __init__(self) -> None:
         self._console = Console(stderr=True, soft_wrap=True)
         self._spinner = self._console.status("Starting")
@@ -23,7 +23,7 @@ class Narrator:
         self._outages: dict[str, str | None] = {}
         self._last = time.monotonic()
 
-    def __enter__(self) -> "Narrator":
+    def __enter__(self) -> "ProgressPrinter":
         self._spinner.start()
         return self
 

@@ -14,19 +14,19 @@ from pathlib import Path
 from collegium_cell.confinement import kernel
 
 AT_FDCWD = -100
-_NOTICE = struct.Struct("=QIIiIQ6Q")
+_NOTIFICATION = struct.Struct("=QIIiIQ6Q")
 _RECEIVE, _SEND, _IS_VALID, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40082102, 0x40182103
 _CONTINUE = 1
 _REPLACE = 1
 _PATH_MAX = 4096
 
 
-class Notice:
+class Notification:
     def __init__(self, listener: int) -> None:
-        data = bytearray(_NOTICE.size)
+        data = bytearray(_NOTIFICATION.size)
         fcntl.ioctl(listener, _RECEIVE, data)
         self._listener = listener
-        self._id, self.pid, _, number, _, _, *self.arguments = _NOTICE.unpack(data)
+        self._id, self.pid, _, number, _, _, *self.arguments = _NOTIFICATION.unpack(data)
         self.name = kernel.name_of(number)
 
     def integer(self, position: int) -> int:

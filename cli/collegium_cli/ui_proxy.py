@@ -1,4 +1,4 @@
-"""A window onto an archive's pages: a proxy on loopback that adds the owner's token.
+"""Serves an archive's pages for `collegium ui`: a proxy on loopback that adds the owner's token.
 
 It opens with a secret in its address, which becomes a cookie, so that other users of the machine stay out.
 """
@@ -20,8 +20,8 @@ from collegium.api.base import CollegiumError
 from collegium.client import Archive
 from collegium_cli.place import Place
 
-_ASKED = ("accept", "content-type")
-_ANSWERED = (
+_REQUEST_HEADERS = ("accept", "content-type")
+_RESPONSE_HEADERS = (
     "content-type",
     "content-security-policy",
     "x-content-type-options",
@@ -30,24 +30,24 @@ _ANSWERED = (
 )
 
 
-class Lookout:
-    """The way to the archive. One that ends with its `collegium run` is replaced."""
+class ArchiveConnection:
+    """The proxy's client of the archive. It reconnects when the `collegium run` that served it ends."""
 
     def __init__(self, place: Place) -> None:
         self._place = place
         self._visit = ExitStack()
 
-    def __enter__(self) -> "Lookout":
+    def __enter__(self) -> "ArchiveConnection":
         self.reconnect()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._visit.close()
 
-    def is_making_way(self) -> bool:
+    def is_handing_over(self) -> bool:
         return self._place.folder is not None and self._place.folder.is_asked_for()
 
-    async def make_way(self) -> None:
+    async def hand_over_when_asked(self) -> None:
         """Hands the state folder to a `collegium run` that asks for it, and then uses that one's archive."""
         while folder := self._place.folder:
             if folder.is_asked_for():
@@ -63,7 +63,7 @@ class Lookout:
         self.archive: Archive = self._visit.enter_context(self._place.archive())[0]
 
 
-def create_window(lookout: Lookout, port: int, secret: str) -> Starlette:
+def create_proxy(connection: ArchiveConnection, port: int, secret: str) -> Starlette:
     hosts, cookie = (f"127.0.0.1:{port}", f"localhost:{port}"), f"collegium-window-{port}"
 
     async def forward(request: Request) -> Response:
@@ -76,11 +76,11 @@ def create_window(lookout: Lookout, port: int, secret: str) -> Starlette:
             return opened
         if not secrets.compare_digest(request.cookies.get(cookie, "").encode(), secret.encode()):
             return PlainTextResponse("Open the address that `collegium ui` printed.", 401)
-        headers = {name: request.headers[name] for name in _ASKED if name in request.headers}
+        headers = {name: request.headers[name] for name in _REQUEST_HEADERS if name in request.headers}
         target = request.scope["raw_path"].decode() + f"?{request.url.query}" * bool(request.url.query)
         if ".." in request.url.path.split("/"):
             return PlainTextResponse("There is no such page.", 404)
-        archive = lookout.archive
+        archive = connection.archive
         # The API server's proxy puts its own path before every link.
         prefix = urlsplit(archive.url).path
         try:
@@ -90,12 +90,12 @@ def create_window(lookout: Lookout, port: int, secret: str) -> Starlette:
         except (httpx2.TransportError, CollegiumError, RuntimeError) as error:
             # On this thread, the main one, as a child process ends with the thread that started it.
             with suppress(CollegiumError):
-                if lookout.archive is archive and not lookout.is_making_way():
-                    lookout.reconnect()
+                if connection.archive is archive and not connection.is_handing_over():
+                    connection.reconnect()
             return PlainTextResponse(f"The archive did not answer: {error}. Load the page again.", 502)
         kept = {
             name: answer.headers[name].replace(archive.url, "").removeprefix(prefix)
-            for name in _ANSWERED
+            for name in _RESPONSE_HEADERS
             if name in answer.headers
         }
         is_page = kept.get("content-type", "").startswith("text/html")
@@ -107,7 +107,7 @@ def create_window(lookout: Lookout, port: int, secret: str) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        watching = asyncio.create_task(lookout.make_way())
+        watching = asyncio.create_task(connection.hand_over_when_asked())
         yield
         watching.cancel()
 

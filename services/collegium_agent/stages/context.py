@@ -5,32 +5,32 @@ from typing import Any
 
 from collegium.api.record import Contribution
 from collegium_agent import replies
-from collegium_agent.desk import Desk
+from collegium_agent.context import AgentContext
 from collegium_agent.editor import Editor
-from collegium_agent.errors import GiveUp, Useless
+from collegium_agent.errors import GiveUp, UnusableReply
 from collegium_agent.stages.notebook import Notebook
 
 DIALOGUE_ROUNDS = 2
 
 
-class Bench:
-    def __init__(self, desk: Desk, editor: Editor, notebook: Notebook) -> None:
-        self.desk = desk
+class StageContext:
+    def __init__(self, agent: AgentContext, editor: Editor, notebook: Notebook) -> None:
+        self.agent = agent
         self.editor = editor
         self.notebook = notebook
-        self.settings = desk.lab.laboratory
+        self.settings = agent.lab.laboratory
         stage = self.settings.stage(notebook.stage)
-        self.conversation = desk.conversation(stage.name, notebook.brief, stage, notebook=notebook)
+        self.conversation = agent.conversation(stage.name, notebook.brief, stage, notebook=notebook)
 
     def save(self) -> None:
-        self.desk.save(self.notebook.stage, self.notebook)
+        self.agent.save(self.notebook.stage, self.notebook)
 
     def say(self, role: str, template: str, read: Callable[[str], str] = replies.words, **values: Any) -> str:
         try:
             return self.conversation.ask(role, template, read, **values)
-        except Useless as useless:
+        except UnusableReply as unusable:
             message = f"{self.conversation.model} gave nothing usable in the {self.notebook.stage} stage."
-            raise GiveUp("UselessReplies", f"{message} {useless.advice} It was told: {useless}") from None
+            raise GiveUp("UselessReplies", f"{message} {unusable.advice} It was told: {unusable}") from None
 
     def dialogue(self, opener: str, closer: str, template: str, conclusion: str, **values: Any) -> str:
         """Two roles take turns until `closer` gives its conclusion. In the last round it must."""
@@ -48,8 +48,8 @@ class Bench:
         return turns[-1][1]
 
     def code(self, contribution: Contribution) -> dict[str, str]:
-        return self.desk.archive.solution(self.desk.uid, contribution.commit)
+        return self.agent.archive.solution(self.agent.uid, contribution.commit)
 
     def ranked(self, results: list[Contribution]) -> list[Contribution]:
         distinct = {result.commit: result for result in results}.values()
-        return sorted(distinct, key=lambda result: -self.desk.merit(result.score))
+        return sorted(distinct, key=lambda result: -self.agent.signed_score(result.score))

@@ -7,14 +7,14 @@ from collegium_cell.confinement.broker import Broker
 from collegium_cell.processes import Descendants
 
 
-class Walls:
-    def __init__(self, abi: int, view: paths.View, conceal: list[str], loopback: bool) -> None:
-        self._view = view
+class Confinement:
+    def __init__(self, abi: int, file_access: paths.FileAccess, conceal: list[str], loopback: bool) -> None:
+        self._file_access = file_access
         self._ruleset = landlock.Ruleset(abi, tcp=loopback)
-        for path, access in paths.grants(view, conceal):
+        for path, access in paths.grants(file_access, conceal):
             self._ruleset.allow(path, access)
-        names = not paths.may_write_proc(view)
-        rules = policy.rules(abi, container=view.container, loopback=loopback, thread_names=names)
+        names = not paths.may_write_proc(file_access)
+        rules = policy.rules(abi, container=file_access.container, loopback=loopback, thread_names=names)
         self._filter = bpf.compile_rules(rules)
 
     def enter(self) -> int:
@@ -24,4 +24,4 @@ class Walls:
         return bpf.install(self._filter)
 
     def broker(self, listener: int, descendants: Descendants) -> Broker:
-        return Broker(listener, self._view, descendants)
+        return Broker(listener, self._file_access, descendants)

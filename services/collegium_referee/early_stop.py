@@ -15,7 +15,7 @@ MAX_POINTS = 10_000
 _LONGEST_LINE = 2**16
 
 
-class ItemPace:
+class ItemEarlyStop:
     """Hopeless: on the items so far, it is behind the best run by three standard errors."""
 
     def __init__(self, rules: dict[str, Any], best: list[float] | None) -> None:
@@ -39,7 +39,7 @@ class ItemPace:
                 raise _stopped(f"after {seen} it trailed the best run by {-self._mean:.3g}")
 
 
-class CurvePace:
+class CurveEarlyStop:
     """Hopeless: three points in a row are worse than the best run was after half as many."""
 
     def __init__(self, rules: dict[str, Any], best: list[float] | None) -> None:

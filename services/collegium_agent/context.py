@@ -23,7 +23,7 @@ State = TypeVar("State", bound=BaseModel)
 log = logging.getLogger(__name__)
 
 
-class Desk:
+class AgentContext:
     def __init__(self, archive: Archive, uid: str, gateway_url: str, token: str) -> None:
         self.archive = archive
         self.uid = uid
@@ -55,7 +55,7 @@ class Desk:
         log.info("%s: %s %s%s", submission.description[:100], result.outcome, result.score, shared)
         return result
 
-    def merit(self, score: float | None) -> float:
+    def signed_score(self, score: float | None) -> float:
         """More is better, and any score is better than none."""
         if score is None:
             return float("-inf")

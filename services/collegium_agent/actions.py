@@ -7,26 +7,26 @@ from collegium.api.agents import Brief, Writing
 from collegium.api.record import ORDERS, PROPOSAL, Note
 from collegium.clipping import beginning
 from collegium_agent import replies
-from collegium_agent.desk import Desk
-from collegium_agent.errors import GiveUp, Useless
+from collegium_agent.context import AgentContext
+from collegium_agent.errors import GiveUp, UnusableReply
 
 MAX_TEXT = 3000
 
 
-def verify(desk: Desk, brief: Brief) -> None:
+def verify(agent: AgentContext, brief: Brief) -> None:
     assert brief.base
-    desk.archive.verify(desk.uid, brief.base.commit)
+    agent.archive.verify(agent.uid, brief.base.commit)
 
 
-def write(desk: Desk, brief: Brief) -> None:
+def write(agent: AgentContext, brief: Brief) -> None:
     assert brief.write and brief.base
-    conversation = desk.conversation(brief.write, brief)
+    conversation = agent.conversation(brief.write, brief)
     try:
         text = beginning(conversation.ask("researcher", brief.write, replies.words), MAX_TEXT)
-    except Useless as useless:
-        message = f"{conversation.model} wrote no {brief.write}. {useless.advice} It was told: {useless}"
+    except UnusableReply as unusable:
+        message = f"{conversation.model} wrote no {brief.write}. {unusable.advice} It was told: {unusable}"
         raise GiveUp("UselessReplies", message) from None
-    desk.archive.note(desk.uid, _NOTES[brief.write](text, brief.parents_of_note))
+    agent.archive.note(agent.uid, _NOTES[brief.write](text, brief.parents_of_note))
 
 
 def _hypothesis(text: str, parents: list[str]) -> Note:
