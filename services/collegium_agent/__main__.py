@@ -13,13 +13,14 @@ VARIABLES = ("COLLEGIUM_ARCHIVE_URL", "COLLEGIUM_GATEWAY_URL", "COLLEGIUM_TOKEN"
 
 
 def main() -> None:
-    # As a container's first process, it would otherwise ignore the signal. It has nothing to tidy up.
+    # A container's first process ignores SIGTERM unless it has a handler. An agent has nothing to clean up.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(143))
     logs.configure()
     if missing := [name for name in VARIABLES if name not in os.environ]:
         sys.exit(f"An agent needs {', '.join(missing)} in its environment.")
     try:
-        work(*Archive.from_environment(), os.environ["COLLEGIUM_GATEWAY_URL"], os.environ["COLLEGIUM_TOKEN"])
+        archive, uid = Archive.from_environment()
+        work(archive, uid, os.environ["COLLEGIUM_GATEWAY_URL"], os.environ["COLLEGIUM_TOKEN"])
     except CollegiumError as error:
         sys.exit(str(error))
 

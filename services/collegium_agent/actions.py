@@ -26,19 +26,18 @@ def write(agent: AgentContext, brief: Brief) -> None:
     except UnusableReply as unusable:
         message = f"{conversation.model} wrote no {brief.write}. {unusable.advice} It was told: {unusable}"
         raise GiveUp("UselessReplies", message) from None
-    agent.archive.note(agent.uid, _NOTES[brief.write](text, brief.parents_of_note))
+    make_note = _NOTES[brief.write]
+    agent.archive.note(agent.uid, make_note(text, brief.parents_of_note))
 
 
 def _hypothesis(text: str, parents: list[str]) -> Note:
-    return Note(
-        kind="hypothesis",
-        parents=parents,
-        text=re.sub(replies.label("hypothesis"), "", text, count=1) or text,
-    )
+    without_label = re.sub(replies.label("hypothesis"), "", text, count=1)
+    return Note(kind="hypothesis", parents=parents, text=without_label or text)
 
 
 def _proposal(text: str, parents: list[str]) -> Note:
-    direction = "-".join(re.findall(r"[a-z0-9]+", replies.field(text, "direction").lower())[:4])[:40]
+    words = re.findall(r"[a-z0-9]+", replies.field(text, "direction").lower())
+    direction = "-".join(words[:4])[:40]
     return Note(
         kind="wip",
         parents=parents,
@@ -49,12 +48,15 @@ def _proposal(text: str, parents: list[str]) -> Note:
 
 def _critique(text: str, parents: list[str]) -> Note:
     """Only a clear rejection stops a proposal."""
-    rejects = (replies.field(text, "verdict") or text).lower().lstrip(" *#").startswith("reject")
+    verdict = replies.field(text, "verdict") or text
+    rejects = verdict.lower().lstrip(" *#").startswith("reject")
     return Note(kind="critique", parents=parents, text=text, judgement="Reject" if rejects else "Accept")
 
 
 def _orders(text: str, parents: list[str]) -> Note:
-    lines = re.findall(r"(?m)^[ \t*#]*(?:\d+[.)]|[-•]) +(.+)", text) or [" ".join(text.split())]
+    """Each item of a list is one order. A reply with no list is a single order."""
+    items = re.findall(r"(?m)^[ \t*#]*(?:\d+[.)]|[-•]) +(.+)", text)
+    lines = items or [" ".join(text.split())]
     listed = "\n".join(f"{number}. {line}" for number, line in enumerate(lines, start=1))
     return Note(kind="wip", parents=parents, text=listed, tags=[ORDERS])
 

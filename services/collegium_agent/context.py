@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collegium_agent.gateway import Gateway
 
 SMALL_WINDOW = 8192
-"""For a model whose provider was missing when the agent started."""
+"""The context window that is assumed for a model whose provider was missing when the agent started."""
 State = TypeVar("State", bound=BaseModel)
 log = logging.getLogger(__name__)
 
@@ -35,28 +35,35 @@ class AgentContext:
         self._token = token
 
     def next_brief(self) -> Brief:
-        while (brief := self.archive.brief(self.uid)).action == "Wait":
-            pass
-        return brief
+        """Waits until the archive has work for this agent, or tells it to stop."""
+        while True:
+            brief = self.archive.brief(self.uid)
+            if brief.action != "Wait":
+                return brief
 
     def submit(
         self, submission: Submission, key: str | None = None, answers: Sequence[str] = ()
     ) -> Contribution:
-        """`answers` are the brief's parents."""
+        """Has a candidate scored, and waits for its result.
+
+        `key` makes it safe to repeat. `answers` are the commits, such as a proposal, that the brief
+        asked the candidate to carry out.
+        """
         receipt = self.archive.submit(self.uid, submission, key)
         result = receipt.contribution
         if result is None:
             raise Interrupted("The search ended before the run did.")
         if receipt.duplicate and answers:
-            # It leaves no result behind, so this is how the strategy learns that the brief was carried out.
+            # A duplicate adds nothing to the record, so a note tells the strategy that the brief is done.
             text = f"That had been tried before, as {result.commit[:8]}."
-            self.archive.note(self.uid, Note(parents=list(answers), text=text), key and f"{key}-duplicate")
-        shared = " (a duplicate)" if receipt.duplicate else ""
-        log.info("%s: %s %s%s", submission.description[:100], result.outcome, result.score, shared)
+            note_key = f"{key}-duplicate" if key else None
+            self.archive.note(self.uid, Note(parents=list(answers), text=text), note_key)
+        suffix = " (a duplicate)" if receipt.duplicate else ""
+        log.info("%s: %s %s%s", submission.description[:100], result.outcome, result.score, suffix)
         return result
 
     def signed_score(self, score: float | None) -> float:
-        """More is better, and any score is better than none."""
+        """The score with its sign set so that more is better. No score at all is the worst."""
         if score is None:
             return float("-inf")
         return self.rules.sign * score
@@ -68,8 +75,10 @@ class AgentContext:
     def saved(self, kind: type[State]) -> State | None:
         """What the last process saved, unless the lab has since been given another workflow."""
         checkpoint = self.assignment.checkpoint
+        if not checkpoint or not checkpoint.state:
+            return None
         try:
-            return kind.model_validate(checkpoint.state) if checkpoint and checkpoint.state else None
+            return kind.model_validate(checkpoint.state)
         except ValidationError:
             return None
 
@@ -80,7 +89,8 @@ class AgentContext:
         from collegium_agent.conversation import Conversation
         from collegium_model_apis import APIS
 
-        assignment, settings = self.assignment, self.lab.call_settings(brief.model, stage)
+        assignment = self.assignment
+        settings = self.lab.call_settings(brief.model, stage)
         api = APIS[assignment.apis.get(settings.name, "chat")]
         window = assignment.context_windows.get(settings.name, SMALL_WINDOW)
         context = {

@@ -13,7 +13,7 @@ from collegium_model_apis.api import Api, Question, Reply
 CHARACTERS_A_TOKEN = 3
 """Prose has about four; code and numbers have fewer."""
 MOST_CHARACTERS = 120_000
-"""More would rarely help, and is paid for in every call."""
+"""The longest prompt. A longer one would rarely help, and every call would pay for it."""
 TRIES = 3
 T = TypeVar("T")
 
@@ -42,23 +42,28 @@ class Conversation:
         self.room = min(window * 3 // 4 * CHARACTERS_A_TOKEN, MOST_CHARACTERS)
 
     def ask(self, role: str, template: str, read: Callable[[str], T], **values: Any) -> T:
-        """What `read` makes of the reply. Each time that it raises UnusableReply, the model is told why."""
-        unusable, refused = UnusableReply(""), ""
+        """Asks until `read` accepts a reply, and returns what it made of it.
+
+        Each time that `read` raises UnusableReply, the next prompt quotes the reply and says what was wrong.
+        """
+        last_error = UnusableReply("")
+        last_reply = ""
         for _ in range(TRIES):
-            reply = self._complete(
-                template, values | {"role": role, "complaint": str(unusable), "refused": refused}
-            )
+            feedback = {"complaint": str(last_error), "refused": last_reply}
+            reply = self._complete(template, values | {"role": role} | feedback)
             try:
                 return read(whole_text(reply))
             except UnusableReply as error:
-                unusable, refused = error, reply.text if reply.ending == "whole" else ""
-        raise unusable
+                last_error = error
+                last_reply = reply.text if reply.ending == "whole" else ""
+        raise last_error
 
     def _complete(self, template: str, values: dict[str, Any]) -> Reply:
         settings = self._settings
         temperature = None if settings.temperature is None else float(settings.temperature)
-        for smaller in (1, 2):
-            system, prompt = self._fit(template, values, self.room // smaller)
+        # A provider most often rejects a prompt for its length, so the second try has half the room.
+        for room in (self.room, self.room // 2):
+            system, prompt = self._fit(template, values, room)
             messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
             question = Question(
                 self.model,
@@ -77,17 +82,19 @@ class Conversation:
         )
 
     def _fit(self, template: str, values: dict[str, Any], room: int) -> tuple[str, str]:
+        """The system and user prompts, with their clipped parts shrunk until both fit in `room`."""
         scale = 1.0
         while True:
             context = self._context | values | {"template": template, "scale": scale}
-            system, prompt = (_render(name, context) for name in ("system", "user"))
+            system = _render("system", context)
+            prompt = _render("user", context)
             if len(system) + len(prompt) <= room or scale < 0.005:
                 return system, prompt
             scale *= 0.7
 
 
 def _render(name: str, context: dict[str, Any]) -> str:
-    """Parts that are empty leave blank lines behind. Those in fenced code are the code's own."""
+    """Renders a template, and removes the extra blank lines of its empty parts, except in fenced code."""
     text = TEMPLATES.get_template(f"{name}.md").render(context).strip()
     return re.sub(r"(?ms)(^(`{3,})\w*$.*?^\2$)|\n{3,}", lambda found: found[1] or "\n\n", text)
 

@@ -54,7 +54,7 @@ class Editor:
     def edit(
         self, conversation: "Conversation", role: str, template: str, files: dict[str, str], **values: Any
     ) -> Edit | None:
-        """None when the model's tries were all useless."""
+        """Asks the model for an edit of `files`. None if none of its replies could be used."""
         self._model = conversation.model
         try:
             return self._edit(conversation, role, template, files, values)
@@ -77,16 +77,17 @@ class Editor:
         values: dict[str, Any],
     ) -> Edit:
         room = conversation.room // 2
-        shown = files if _size(files) <= room else self._choose(conversation, role, files, room, values)
+        shown = files
+        if _size(files) > room:
+            shown = self._choose(conversation, role, files, room, values)
         # A file that the model sees only in part would lose the rest if it were written whole.
         unseen = frozenset(path for path, text in files.items() if path not in shown or len(text) > room)
-        read = partial(
-            self._read, files, next(iter(shown)) if len(shown) == 1 else self._agent.rules.entry, unseen
-        )
+        default_path = next(iter(shown)) if len(shown) == 1 else self._agent.rules.entry
+        read = partial(self._read, files, default_path, unseen)
         return conversation.ask(role, template, read, files=files, shown=shown, code_room=room, **values)
 
     def _note_unusable(self, unusable: UnusableReply) -> None:
-        """An agent gives up when none of its lab's models is of use."""
+        """Counts a failed round. The agent gives up once each of its lab's models has had too many."""
         self._failed_rounds[self._model] += 1
         log.warning("No usable edit from %s: %s", self._model, unusable)
         chosen = {choice.name for choice in self._agent.lab.model_choices}
@@ -101,7 +102,9 @@ class Editor:
             raise UnusableReply(why)
         said = replies.without_code(edits.without_edits(reply))
         idea = replies.field(said, "idea") or said.partition("\n")[0].strip(" *#:")
-        idea = "An edit with no description" if not idea or idea in changed else idea
+        is_file_name = idea in changed
+        if not idea or is_file_name:
+            idea = "An edit with no description"
         lesson = replies.field(said, "lesson")
         return Edit(
             files=changed,
@@ -112,9 +115,15 @@ class Editor:
         )
 
     def _prediction(self, said: str) -> float | None:
+        """The score that the model expects. Where scores are fractions, "85%" means 0.85."""
         found = re.match(r"[^\d-]{0,20}(-?\d{1,15}(?:\.\d+)?)(\s*%)?", replies.field(said, "prediction"))
-        is_share = abs(self._agent.assignment.baseline.score or 0) <= 1
-        return float(found[1]) / (100 if found[2] and is_share else 1) if found else None
+        if found is None:
+            return None
+        number, percent_sign = found.groups()
+        scores_are_fractions = abs(self._agent.assignment.baseline.score or 0) <= 1
+        if percent_sign and scores_are_fractions:
+            return float(number) / 100
+        return float(number)
 
     def _may_write(self, path: str) -> bool:
         try:
@@ -135,12 +144,10 @@ class Editor:
         def named(reply: str) -> list[str]:
             return sorted((path for path in files if path in reply), key=reply.index)
 
-        sizes = {path: len(text) for path, text in files.items()}
-        wanted = (
-            conversation.ask(role, "choose", named, sizes=sizes, code_room=room, **values)
-            if len(files) > 1
-            else []
-        )
+        wanted: list[str] = []
+        if len(files) > 1:
+            sizes = {path: len(text) for path, text in files.items()}
+            wanted = conversation.ask(role, "choose", named, sizes=sizes, code_room=room, **values)
         shown: dict[str, str] = {}
         for path in wanted or [self._agent.rules.entry]:
             if not shown or _size(shown) + len(files[path]) <= room:

@@ -1,4 +1,4 @@
-"""The ways in which an agent's work stops short."""
+"""The errors that interrupt or end an agent's work."""
 
 from collegium.api.base import CollegiumError, Reason
 
@@ -19,4 +19,4 @@ class UnusableReply(Exception):
     """A reply that cannot be used. The text tells the model why."""
 
     advice = "Try a stronger model."
-    """For the person, if such replies keep coming."""
+    """What the campaign's owner is told if the agent gives up after too many such replies."""

@@ -12,10 +12,11 @@ from collegium_model_apis.api import MALFORMED, Api, Json, Question, Reply
 from collegium_model_apis.reading import read
 
 OUTAGE_SECONDS = 1800
-"""How long a fault of the platform's is sat out. A provider's stalls the campaign, and has no limit."""
+"""How long a call is retried while the gateway or the archive is down. A provider's outage has no limit."""
 _NEEDS_A_PERSON = 424
+"""The gateway's status for a provider's failure that only a person can mend, such as a revoked key."""
 _PROVIDERS_CHANGED = ("UnknownProvider", "UnknownApi", "ProviderNotAllowed", "UnknownPrice")
-"""The providers changed under the agent: its campaign is about to stall, or the gateway to be replaced."""
+"""These follow an edit of the providers, and last until the campaign stalls or the gateway restarts."""
 log = logging.getLogger(__name__)
 
 
@@ -24,11 +25,11 @@ class Rejected(GiveUp):
 
 
 class _PlatformUnavailable(GiveUp):
-    pass
+    """The gateway or the archive failed. The call is retried for OUTAGE_SECONDS."""
 
 
 class _ProviderUnavailable(GiveUp):
-    pass
+    """The provider refuses calls until a person acts. The call is retried without limit."""
 
 
 class Gateway:
@@ -49,7 +50,7 @@ class Gateway:
     @tenacity.retry(
         retry=tenacity.retry_if_exception_type(_PlatformUnavailable),
         wait=tenacity.wait_exponential(multiplier=0.5, max=15),
-        # Idle time, since the call that failed may itself have been open for hours.
+        # Only the pauses between tries count, since the call that failed may have been open for hours.
         stop=lambda state: state.idle_for > OUTAGE_SECONDS,
         before_sleep=tenacity.before_sleep_log(log, logging.WARNING),
         reraise=True,
@@ -84,4 +85,6 @@ def _error(response: httpx2.Response) -> GiveUp | Interrupted:
         return Rejected(code, message)
     if status == _NEEDS_A_PERSON:
         return _ProviderUnavailable(code, message)
-    return (_PlatformUnavailable if status >= 500 or code in _PROVIDERS_CHANGED else GiveUp)(code, message)
+    if status >= 500 or code in _PROVIDERS_CHANGED:
+        return _PlatformUnavailable(code, message)
+    return GiveUp(code, message)

@@ -6,7 +6,9 @@ from collegium_agent.context import AgentContext
 
 
 def nearest(agent: AgentContext, query: str, count: int) -> list[Reading]:
-    hits = agent.archive.search(agent.assignment.namespace, query[:4000], limit=count) if count else []
+    if not count:
+        return []
+    hits = agent.archive.search(agent.assignment.namespace, query[:4000], limit=count)
     return [agent.archive.read(agent.uid, hit.paper.id) for hit in hits]
 
 
@@ -17,7 +19,9 @@ def best_code(agent: AgentContext, readings: list[Reading], base: Contribution) 
         return agent.signed_score(reading.paper.score if reading.paper and reading.files else None)
 
     best = max(readings, key=signed_score, default=None)
-    return best if best and signed_score(best) > agent.signed_score(base.score) else None
+    if best and signed_score(best) > agent.signed_score(base.score):
+        return best
+    return None
 
 
 def adopt(agent: AgentContext, reading: Reading, base: Contribution) -> Contribution:

@@ -20,13 +20,14 @@ _RESEARCH_LIBRARIES = frozenset(
 
 @jinja2.pass_context
 def _clip(context: jinja2.runtime.Context, text: str, characters: int) -> str:
-    """All clipped parts of a prompt shrink together."""
+    """Clips to `characters` times the prompt's `scale`, which Conversation lowers until the prompt fits."""
     return clip(text, int(characters * context["scale"]))
 
 
 def _fenced(text: str, path: str = "") -> str:
     """In a fence that nothing in the text can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", text))])
+    longest_run = max((len(run) for run in re.findall(r"`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     language = "python" if path.endswith(".py") else ""
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
@@ -34,47 +35,53 @@ def _fenced(text: str, path: str = "") -> str:
 def _packages(installed: list[str]) -> str:
     """Research libraries with their versions, and then whatever else the image's maker added."""
     names = {package: package.partition(" ")[0].lower() for package in installed}
-    known = sorted(
-        (one for one in names if names[one] in _RESEARCH_LIBRARIES), key=lambda one: names[one] != "python"
-    )
+    research = [package for package, name in names.items() if name in _RESEARCH_LIBRARIES]
+    research.sort(key=lambda package: names[package] != "python")
     others = [name for name in names.values() if name not in _RESEARCH_LIBRARIES | _own_packages()]
-    more = len(others) - MOST_OTHER_PACKAGES
-    return ", ".join(known + others[:MOST_OTHER_PACKAGES]) + (f", and {more} more" if more > 0 else "")
+    listed = ", ".join(research + others[:MOST_OTHER_PACKAGES])
+    left_out = len(others) - MOST_OTHER_PACKAGES
+    return f"{listed}, and {left_out} more" if left_out > 0 else listed
 
 
 @cache
 def _own_packages() -> frozenset[str]:
     """What is installed only because Collegium needs it. That is of no use to a solution."""
-    found, waiting = {"pip", "setuptools", "wheel"}, [("collegium", "dev")]
+    waiting = [("collegium", "dev")]
     seen = set(waiting)
     while waiting:
-        name, extra = waiting.pop()
-        found.add(name)
-        for installed in metadata.distributions(name=name):
-            for line in installed.requires or ():
-                if "extra ==" in line and not re.search(rf"extra == .{re.escape(extra)}['\"]", line):
-                    continue
-                required = re.match(r"([\w.-]+)\s*(?:\[(.*?)\])?", line)
-                assert required
-                needed = {
-                    (required[1].lower().replace("_", "-"), one) for one in (required[2] or "").split(",")
-                }
-                waiting += needed - seen
-                seen |= needed
-    return frozenset(found)
+        new = _requirements(*waiting.pop()) - seen
+        waiting += new
+        seen |= new
+    return frozenset(name for name, _ in seen) | {"pip", "setuptools", "wheel"}
+
+
+def _requirements(package: str, extra: str) -> set[tuple[str, str]]:
+    """What an installed package needs with one extra, as pairs of a name and an extra ("" for none)."""
+    needed = set()
+    for installed in metadata.distributions(name=package):
+        for line in installed.requires or ():
+            if "extra ==" in line and not re.search(rf"extra == .{re.escape(extra)}['\"]", line):
+                continue
+            required = re.match(r"([\w.-]+)\s*(?:\[(.*?)\])?", line)
+            assert required
+            name = required[1].lower().replace("_", "-")
+            extras = (required[2] or "").split(",")
+            needed |= {(name, one) for one in extras}
+    return needed
 
 
 def _compared(files: Mapping[str, str], base: Mapping[str, str]) -> str:
     """The files that differ from the base's: each whole, or as a diff if that is much shorter."""
     shown = []
     for path, text in files.items():
-        if text != base.get(path):
-            lines = unified_diff(base.get(path, "").splitlines(), text.splitlines(), lineterm="", n=2)
-            diff = "\n".join(list(lines)[2:])
-            is_short = 2 * len(diff) < len(text)
-            title = f"{path}, as a diff from the one to edit" if is_short else path
-            code = _fenced(clip(diff, 8000)) if is_short else _fenced(clip(text, 8000), path)
-            shown.append(f"{title}\n{code}")
+        if text == base.get(path):
+            continue
+        lines = list(unified_diff(base.get(path, "").splitlines(), text.splitlines(), lineterm="", n=2))
+        diff = "\n".join(lines[2:])  # Without the --- and +++ lines.
+        if 2 * len(diff) < len(text):
+            shown.append(f"{path}, as a diff from the one to edit\n{_fenced(clip(diff, 8000))}")
+        else:
+            shown.append(f"{path}\n{_fenced(clip(text, 8000), path)}")
     return "\n".join(shown)
 
 

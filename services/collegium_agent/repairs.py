@@ -34,9 +34,11 @@ def repair(
     base: Mapping[str, str],
     used: int,
 ) -> tuple[Edit, int] | None:
-    """The mended edit, and how many repairs are then used. None if the model's replies were useless."""
+    """Returns the repaired edit and the new count of `used` repairs, or None if no reply could be used."""
     for number in range(used + 1, REPAIRS + 1):
-        edit = editor.edit(conversation, role, "repair", broken, failure=failure, gutted=number > used + 1)
+        # The loop only goes round again after a repair that removed the method.
+        removed = number > used + 1
+        edit = editor.edit(conversation, role, "repair", broken, failure=failure, removed_method=removed)
         if edit is None:
             return None
         if not is_gutted(base, broken, edit.files):

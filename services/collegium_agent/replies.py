@@ -6,6 +6,8 @@ from collegium.clipping import beginning
 from collegium_agent.errors import UnusableReply
 
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_HEADING_OR_TABLE_ROW = re.compile(r"(?m)^\s*(#+ .*|\|.*\||\*\*[^*\n]{1,40}\*\*:?)\s*$")
+_LIST_MARKER = re.compile(r"(?m)^\s*(?:[-*•]|\d+\.) +")
 MAX_PROSE = 12_000
 
 
@@ -22,7 +24,8 @@ def field(text: str, name: str) -> str:
 
 def passage(text: str, name: str) -> str:
     """All that follows the name."""
-    return "".join(re.split(label(name), text, maxsplit=1)[1:]).strip()
+    found = re.search(label(name), text)
+    return text[found.end() :].strip() if found else ""
 
 
 def without_code(text: str) -> str:
@@ -37,5 +40,7 @@ def words(reply: str) -> str:
 
 def prose(reply: str) -> str:
     """For a paper: without code, headings, tables and emphasis."""
-    text = re.sub(r"(?m)^\s*(#+ .*|\|.*\||\*\*[^*\n]{1,40}\*\*:?)\s*$", "", without_code(words(reply)))
-    return re.sub(r"(?m)^\s*(?:[-*•]|\d+\.) +", "\n", text.replace("**", "").replace("`", "")).strip()
+    text = without_code(words(reply))
+    text = _HEADING_OR_TABLE_ROW.sub("", text)
+    text = text.replace("**", "").replace("`", "")
+    return _LIST_MARKER.sub("\n", text).strip()

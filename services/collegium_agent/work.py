@@ -1,4 +1,4 @@
-"""An agent's life: take a brief, work on it, and again until told to stop."""
+"""The agent's main loop: take a brief and work on it, until a brief says to stop."""
 
 import logging
 from collections.abc import Callable
@@ -37,7 +37,7 @@ def _work(agent: AgentContext) -> None:
     brief = None
     while True:
         try:
-            # What was paid for is handed in first, even if the next brief would say to stop.
+            # Work whose model calls are already paid for is submitted before a brief can say to stop.
             if workflow.has_unfinished_work():
                 workflow.resume()
             elif brief:

@@ -39,7 +39,9 @@ def apply(
         raise UnusableReply(
             f"You have not seen all of {min(rewritten)}, so change it by search-and-replace edits."
         )
-    for path, block in list(chosen.items())[0 if replacements else 1 :]:
+    # Doubtful words before a reply's only or first change are harmless, as there is nothing to choose from.
+    first_to_check = 0 if replacements else 1
+    for path, block in list(chosen.items())[first_to_check:]:
         if cues.casts_doubt(block.lead) and not cues.replaces_the_earlier(block.lead):
             raise UnusableReply(
                 f"It is not clear whether your {path} is meant. Give only the changes to apply."
@@ -50,9 +52,8 @@ def apply(
         path = block.path or entry
         is_superseded = path in chosen and block.position <= chosen[path].position
         if path and not is_superseded:
-            _require_harmless(
-                block, path, files.get(path, ""), changed.get(path, ""), path in {*chosen, *edited}
-            )
+            is_changed = path in chosen or path in edited
+            _require_harmless(block, path, files.get(path, ""), changed.get(path, ""), is_changed)
     if not (chosen or edited):
         if sources and (path := sources[-1].path or entry):
             raise UnusableReply(
@@ -70,7 +71,7 @@ def apply(
 def _whole_file(path: str, old: str, own: list[Block], is_alone: bool) -> Block | None:
     """The block that is meant as the file's new text, if one is."""
     whole = [block for block in own if whole_files.fault(path, old, block) is None]
-    # Beside other code, the present file is a quotation. Alone it is the answer, and makes a duplicate.
+    # A copy of the unchanged file only quotes it, unless it is all the code in the reply.
     versions = [block for block in whole if is_alone or block.code.split() != old.split()]
     for earlier, later in pairwise(versions):
         if earlier.code.split() != later.code.split() and not cues.replaces_the_earlier(later.lead):
@@ -81,12 +82,13 @@ def _whole_file(path: str, old: str, own: list[Block], is_alone: bool) -> Block 
 
 
 def _replace_all(files: dict[str, str], replacements: list[Replacement], rewritten: set[str]) -> set[str]:
-    """Gives the paths that it changed."""
+    """Applies the edits to `files`, and returns the paths that they changed."""
     if len({one.is_hunk for one in replacements}) > 1:
         raise UnusableReply("Your reply has both a diff and search-and-replace edits. Give the change once.")
     if any(cues.casts_doubt(one.lead) for one in replacements[1:]):
         raise UnusableReply("It is not clear which of your edits are meant. Give only those to apply.")
-    edited, seen = set(), dict[tuple[str | None, str], str]()
+    edited = set()
+    seen: dict[tuple[str | None, str], str] = {}
     for one in replacements:
         if (earlier := seen.get((one.path, one.old))) is not None:
             if earlier != one.new:
@@ -121,6 +123,7 @@ def _require_harmless(block: Block, path: str, old: str, new: str, is_changed: b
 
 
 def _quotes(code: str, text: str) -> bool:
-    return {line.strip() for line in code.splitlines()} - {"", "..."} <= {
-        line.strip() for line in text.splitlines()
-    }
+    """Whether every line of `code` is in `text`, leaving aside indentation, blank lines and `...`."""
+    code_lines = {line.strip() for line in code.splitlines()} - {"", "..."}
+    text_lines = {line.strip() for line in text.splitlines()}
+    return code_lines <= text_lines

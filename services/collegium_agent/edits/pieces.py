@@ -25,7 +25,7 @@ _DIFF_FILE = re.compile(r"(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+)")
 _DIFF_NOISE = ("diff --git ", "index ", "new file mode", "\\ No newline", "*** Begin Patch", "*** End ")
 _PATH = re.compile(r"[\w./-]*\w")
 _TEST_FILE = re.compile(r"\W*(test_\w+|\w+_test|example\w*|demo)\.\w+\W*")
-"""One that the solution may not hold is an illustration."""
+"""The name of a test or an example. Its block is skipped, unless the solution may have such a file."""
 Namer = Callable[[str], str | None]
 
 
@@ -52,16 +52,19 @@ def split(
     reply: str, files: Mapping[str, str], entry: str, may_write: Callable[[str], bool]
 ) -> tuple[list[Replacement], list[Block]]:
     name = partial(_named, files=files, may_write=may_write)
-    replacements, blocks, end = _edits(reply, name, files), [], 0
+    replacements = _edits(reply, name, files)
+    blocks = []
+    end = 0
     rest = _with_fences(_EDIT.sub(_EDIT_WAS_HERE, reply))
     while fenced := _FENCE.search(rest, end):
         lead = rest[end : fenced.start()]
         code, end = _code(rest, fenced)
         if not code.strip() or _EDIT_WAS_HERE in code:
             continue
-        language = next(iter(re.split(r"[\s:]+", fenced["info"].strip().lower())), "")
+        language = re.split(r"[\s:]+", fenced["info"].strip().lower())[0]
         comment = re.match(r"(?:#|//) *(?:file(?:name)?: *)?\S+\n", code, re.IGNORECASE)
-        if _TEST_FILE.fullmatch(_last_line(lead)) and not may_write(_PATH.findall(_last_line(lead))[-1]):
+        caption = _last_line(lead)
+        if _TEST_FILE.fullmatch(caption) and not may_write(_PATH.findall(caption)[-1]):
             continue
         path = name(fenced["info"]) or name(comment[0] if comment else "")
         path = path or _meant(name(lead), lead, code, files, entry)
@@ -81,7 +84,7 @@ def without_edits(reply: str) -> str:
 
 
 def _with_fences(reply: str) -> str:
-    """Models that were trained with other tools wrap code as those do."""
+    """Puts fences around code that is marked with <file> tags or `*** Begin Patch`, as some models do."""
     reply = re.sub(
         r"""(?ms)^<file (?:name|path)=["']([^"'\n]+)["']>\n(?!```)(.*?)^</file>""", r"\1\n````\n\2````", reply
     )
@@ -97,7 +100,8 @@ def _code(text: str, fenced: re.Match[str]) -> tuple[str, int]:
         if not any(text.count(quotes, begins, closing.start()) % 2 for quotes in ('"""', "'''")):
             ends.append(closing.span())
             break
-    code_end, end = ends[-1] if fenced["info"].lower().startswith("py") or not fenced["info"] else ends[0]
+    may_be_python = not fenced["info"] or fenced["info"].lower().startswith("py")
+    code_end, end = ends[-1] if may_be_python else ends[0]
     return re.sub(rf"(?m)^{indent}", "", text[begins:code_end]), end
 
 
@@ -116,7 +120,9 @@ def _edits(reply: str, name: Namer, files: Mapping[str, str]) -> list[Replacemen
     found = list(_EDIT.finditer(reply))
     if len(found) < len(_SEARCH.findall(reply)):
         raise UnusableReply("An edit lacks its ======= line or its >>>>>>> REPLACE line.")
-    edits, path, end = [], None, 0
+    edits = []
+    path = None
+    end = 0
     for edit in found:
         if _DIVIDER.search(edit["new"]):
             raise UnusableReply(
@@ -131,7 +137,7 @@ def _edits(reply: str, name: Namer, files: Mapping[str, str]) -> list[Replacemen
 
 
 def _hunks(diff: str, path: str | None, lead: str, name: Namer) -> list[Replacement]:
-    """Each is found by its lines, since a model's line numbers and counts are rarely right."""
+    """A diff's hunks as search-and-replace edits, since a model's line numbers are rarely right."""
     hunks: list[tuple[str | None, list[str]]] = [(path, [])]
     lines = diff.rstrip("\n").split("\n")
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
@@ -151,15 +157,20 @@ def _hunks(diff: str, path: str | None, lead: str, name: Namer) -> list[Replacem
     def side(hunk: list[str], left_out: str) -> str:
         return "".join(f"{line[1:]}\n" for line in hunk if line[:1] != left_out)
 
-    return [
-        Replacement(path, side(hunk, "+"), side(hunk, "-"), lead if place == 0 else "", is_hunk=True)
-        for place, (path, hunk) in enumerate(one for one in hunks if side(one[1], "+") != side(one[1], "-"))
-    ]
+    replacements: list[Replacement] = []
+    for hunk_path, hunk in hunks:
+        old = side(hunk, left_out="+")
+        new = side(hunk, left_out="-")
+        if old != new:
+            own_lead = "" if replacements else lead
+            replacements.append(Replacement(hunk_path, old, new, own_lead, is_hunk=True))
+    return replacements
 
 
 def _last_line(before: str) -> str:
-    """Leaving aside an opening fence."""
-    return re.sub(r"(?:\n|\A)[ \t]*(?:`{3,}|~{3,})\w*\s*\Z", "", before).rstrip().rpartition("\n")[2]
+    """The last line of prose before a block, not counting the block's opening fence."""
+    without_fence = re.sub(r"(?:\n|\A)[ \t]*(?:`{3,}|~{3,})\w*\s*\Z", "", before)
+    return without_fence.rstrip().rpartition("\n")[2]
 
 
 def _named(before: str, files: Mapping[str, str], may_write: Callable[[str], bool]) -> str | None:

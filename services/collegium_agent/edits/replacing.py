@@ -38,7 +38,9 @@ def _add(files: dict[str, str], edit: Replacement) -> str:
     text = files.get(edit.path, "")
     if text and edit.is_hunk:
         raise UnusableReply("A hunk of your diff has no unchanged lines, so it is not clear where it goes.")
-    files[edit.path] = text + "\n" * (text[-1:] not in ("", "\n")) + edit.new
+    if text and not text.endswith("\n"):
+        text += "\n"
+    files[edit.path] = text + edit.new
     return edit.path
 
 
@@ -59,29 +61,45 @@ def _find(files: dict[str, str], edit: Replacement) -> tuple[str, re.Match[str]]
 
 
 def _every_match(pattern: str, text: str) -> list[re.Match[str]]:
-    """Those that overlap too."""
-    compiled, found = re.compile(pattern, re.MULTILINE), list[re.Match[str]]()
-    while match := compiled.search(text, found[-1].start() + 1 if found else 0):
+    """Unlike `re.finditer`, this also finds matches that overlap."""
+    compiled = re.compile(pattern, re.MULTILINE)
+    found = []
+    start = 0
+    while match := compiled.search(text, start):
         found.append(match)
+        start = match.start() + 1
     return found
 
 
 def _patterns(edit: Replacement) -> list[str]:
-    """From the strictest. Trailing blanks and the kind of line break are beneath a model's notice."""
+    """Patterns for the SEARCH text, the strictest first: whole lines, re-indented lines, part of a line.
+
+    All ignore trailing blanks and the kind of line break, which models do not copy reliably.
+    """
     old = edit.old.removesuffix("\n")
 
     def joined(lines: list[str]) -> str:
         return r"[ \t]*\r?\n".join(lines)
 
     exact = joined([re.escape(line.rstrip()) for line in old.split("\n")])
-    shifted, margin = [], r"(?P<margin>[ \t]*)"
+    shifted = []
+    margin = r"(?P<margin>[ \t]*)"
     for line in dedent(old).split("\n"):
-        shifted.append(margin + re.escape(line.rstrip()) if line.strip() else "")
-        margin = "(?P=margin)" if line.strip() else margin
+        if line.strip():
+            shifted.append(margin + re.escape(line.rstrip()))
+            margin = "(?P=margin)"  # Later lines must have the margin of the first.
+        else:
+            shifted.append("")
     patterns = [rf"^{exact}[ \t]*(?=\r?$)", rf"^{joined(shifted)}[ \t]*(?=\r?$)"]
     if not edit.is_hunk and "\n" not in old and "\n" not in edit.new.removesuffix("\n"):
-        begins = _TOKEN_BEGINS if re.match(r"\w", old) else r"(?<![ \t])" if old[0].isspace() else ""
-        patterns.append(begins + exact + (_TOKEN_ENDS if re.search(r"[\w.]$", old.rstrip()) else ""))
+        if re.match(r"\w", old):
+            begins = _TOKEN_BEGINS
+        elif old[0].isspace():
+            begins = r"(?<![ \t])"
+        else:
+            begins = ""
+        ends = _TOKEN_ENDS if re.search(r"[\w.]$", old.rstrip()) else ""
+        patterns.append(begins + exact + ends)
     return patterns
 
 
@@ -91,7 +109,7 @@ def _margin(code: str) -> str:
 
 
 def _moved(new: str, written: str, actual: str) -> str:
-    """The replacement, indented as the file is where its SEARCH text was indented otherwise."""
+    """Re-indents a replacement from the margin that the model wrote to the one that the file has."""
     lines = new.split("\n")
     if new.strip() and _margin(new) != written:
         raise UnusableReply("An edit is not indented as the file is. Copy the lines with their indentation.")

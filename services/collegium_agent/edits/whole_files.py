@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from collegium_agent.edits.pieces import Block
 
 WHOLE_FILE_MARKER = "(whole file)"
-"""After a file's name, this settles any doubt."""
+"""A model writes this after a file's name to say that the block is whole, however partial it looks."""
 _LANGUAGES = {
     ".py": ("python", "py", "python3"),
     ".sh": ("bash", "sh", "shell"),
@@ -51,7 +51,8 @@ def is_usage(path: str, code: str) -> bool:
 
 def touches(code: str, text: str) -> bool:
     """Whether it defines something that the text speaks of."""
-    return not {one or other for one, other in _DEFINITION.findall(code)}.isdisjoint(re.findall(r"\w+", text))
+    defined = {definition or variable for definition, variable in _DEFINITION.findall(code)}
+    return not defined.isdisjoint(re.findall(r"\w+", text))
 
 
 def elision(old: str, new: str) -> str | None:
@@ -62,12 +63,12 @@ def elision(old: str, new: str) -> str | None:
     before, after = ([line.strip() for line in text.splitlines() if line.strip()] for text in (old, new))
     if not any(map(_ELISION.match, set(after) - set(before))):
         return None
-    for _, start, end, new_start, new_end in SequenceMatcher(
-        None, before, after, autojunk=False
-    ).get_opcodes():
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
         marks = [line for line in after[new_start:new_end] if _ELISION.match(line) and line not in before]
         written = new_end - new_start - len(marks)
-        if marks and sum(not line.startswith(("#", "//")) for line in before[start:end]) > 2 * written:
+        removed = sum(not line.startswith(("#", "//")) for line in before[start:end])
+        if marks and removed > 2 * written:
             return marks[0][:80]
     return None
 
@@ -88,7 +89,7 @@ def fault(path: str, old: str, block: Block) -> str | None:
 
 
 def syntax_fault(path: str, old: str, new: str) -> str | None:
-    """Only where the old text parses, since the sandbox's Python may be newer than this one."""
+    """Why `new` does not parse. It is checked only if `old` does, as the sandbox's Python may be newer."""
     if path.endswith(".py") and old.strip() and isinstance(_parse(old), ast.Module):
         error = _parse(new)
         if isinstance(error, str):
@@ -97,7 +98,7 @@ def syntax_fault(path: str, old: str, new: str) -> str | None:
 
 
 def _lost(path: str, old: str, new: str) -> str | None:
-    """What a whole file would have kept."""
+    """Names what `new` lacks that a whole new version of `old` would have kept, if anything."""
     before, after = (_parse(text) if path.endswith(".py") else None for text in (old, new))
     if isinstance(before, ast.Module) and isinstance(after, ast.Module):
         if is_usage(path, new) and not is_usage(path, old):
@@ -114,7 +115,9 @@ def _lost(path: str, old: str, new: str) -> str | None:
             return "most of the file's names"
     elif re.search(r"\bmain\s*\(", old) and not re.search(r"\bmain\s*\(", new):
         return "`main`"
-    return "most of the file's lines" if _lines(old) >= 12 and 3 * _lines(new) < _lines(old) else None
+    if _lines(old) >= 12 and 3 * _lines(new) < _lines(old):
+        return "most of the file's lines"
+    return None
 
 
 @lru_cache(maxsize=32)
@@ -134,16 +137,15 @@ def _entry_points(tree: ast.Module) -> set[str]:
     body = [node for node in tree.body if not (isinstance(node, ast.If) and "__name__" in _read(node.test))]
     points = set()
     for node in body:
-        if isinstance(node, _Definition) and not any(
-            node.name in _read(other) for other in body if other is not node
-        ):
-            methods = [
-                one.name
-                for one in node.body
-                if isinstance(one, _Definition) and isinstance(node, ast.ClassDef)
-            ]
+        if not isinstance(node, _Definition):
+            continue
+        if any(node.name in _read(other) for other in body if other is not node):
+            continue
+        points.add(node.name)
+        if isinstance(node, ast.ClassDef):
+            methods = {one.name for one in node.body if isinstance(one, _Definition)}
             called = {one.attr for one in ast.walk(node) if isinstance(one, ast.Attribute)}
-            points |= {node.name, *(set(methods) - called)}
+            points |= methods - called
     return {name for name in points if not name.startswith("_")}
 
 

@@ -1,4 +1,4 @@
-"""What a stage works with."""
+"""What a stage works with: the agent, the notebook, and a conversation with the stage's model."""
 
 from collections.abc import Callable
 from typing import Any
@@ -42,14 +42,16 @@ class StageContext:
                     "last": number == DIALOGUE_ROUNDS,
                     "conclusion": conclusion,
                 }
-                turns.append((role, self.say(role, template, turns=turns, **turn, **values)))
-            if concluded := replies.passage(turns[-1][1], conclusion):
+                said = self.say(role, template, turns=turns, **turn, **values)
+                turns.append((role, said))
+            if concluded := replies.passage(said, conclusion):
                 return concluded
-        return turns[-1][1]
+        return said
 
     def code(self, contribution: Contribution) -> dict[str, str]:
         return self.agent.archive.solution(self.agent.uid, contribution.commit)
 
     def ranked(self, results: list[Contribution]) -> list[Contribution]:
+        """The best first, and each commit once."""
         distinct = {result.commit: result for result in results}.values()
         return sorted(distinct, key=lambda result: -self.agent.signed_score(result.score))

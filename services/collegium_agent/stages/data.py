@@ -7,6 +7,7 @@ from collegium_agent.stages.context import StageContext
 
 
 def run(context: StageContext) -> str:
-    notebook, files = context.notebook, context.code(context.notebook.base)
+    notebook = context.notebook
+    files = context.code(notebook.base)
     notebook.data = context.dialogue("ML engineer", "software engineer", "data", "Preparation", files=files)
     return notebook.data

@@ -19,35 +19,33 @@ def run(context: StageContext) -> str:
     try:
         while notebook.attempt or notebook.steps < context.settings.solver_steps:
             if notebook.attempt:
-                _judge(context, notebook.attempt)
+                _submit(context, notebook.attempt)
             else:
                 _edit(context)
             context.save()
     except (Refused, Interrupted) as stop:
-        # With no experiments left, those that were made still deserve their paper.
+        # If the budget runs out, the lab goes on to write up the results that it has.
         is_spent = isinstance(stop, Interrupted) or stop.reason == "NoExperimentsLeft"
         if not (is_spent and notebook.results):
             raise
-    notebook.steps, notebook.attempt = 0, None
+    notebook.steps = 0
+    notebook.attempt = None
     return "\n".join(f"{r.commit[:8]} {r.outcome} {r.score}: {r.description}" for r in notebook.results)
 
 
 def _edit(context: StageContext) -> None:
-    notebook, signed_score = context.notebook, context.agent.signed_score
-    kept = [
-        result
-        for result in notebook.results
-        if signed_score(result.score) > signed_score(notebook.base.score)
-    ]
-    top = context.ranked(kept or [notebook.base])[:TOP_PROGRAMS]
+    agent, notebook = context.agent, context.notebook
+    to_beat = agent.signed_score(notebook.base.score)
+    better = [result for result in notebook.results if agent.signed_score(result.score) > to_beat]
+    top = context.ranked(better or [notebook.base])[:TOP_PROGRAMS]
     base = Random(f"{notebook.cycle}/{len(notebook.results)}").choice(top)
-    if edit := context.editor.edit(context.conversation, ROLE, "solve", context.code(base), base=base):
-        notebook.attempt = PendingExperiment(
-            submission=edit.submission([base.commit], notebook.brief), base=base.commit
-        )
+    edit = context.editor.edit(context.conversation, ROLE, "solve", context.code(base), base=base)
+    if edit:
+        submission = edit.submission([base.commit], notebook.brief)
+        notebook.attempt = PendingExperiment(submission=submission, base=base.commit)
 
 
-def _judge(context: StageContext, attempt: PendingExperiment) -> None:
+def _submit(context: StageContext, attempt: PendingExperiment) -> None:
     agent, notebook = context.agent, context.notebook
     try:
         result = agent.submit(attempt.submission, attempt.key, notebook.brief.parents)
@@ -56,7 +54,9 @@ def _judge(context: StageContext, attempt: PendingExperiment) -> None:
             raise
         context.editor.note_refused(refusal)
         notebook.attempt = None
-        notebook.steps += bool(notebook.results)
+        # The later stages need a result, so a refusal uses up a step only once there is one.
+        if notebook.results:
+            notebook.steps += 1
         return
     context.editor.note_accepted()
     if all(result.commit != earlier.commit for earlier in notebook.results):
@@ -81,11 +81,8 @@ def _repair(
             context.editor, context.conversation, ROLE, failure, broken.files, base, attempt.repairs
         )
     except repairs.MethodRemoved:
-        agent.archive.note(
-            agent.uid,
-            Note(parents=[failure.commit], text=repairs.METHOD_REMOVED_NOTE),
-            f"{attempt.key}-gutted",
-        )
+        note = Note(parents=[failure.commit], text=repairs.METHOD_REMOVED_NOTE)
+        agent.archive.note(agent.uid, note, f"{attempt.key}-gutted")
         context.notebook.reflections.append(f"{broken.description}: {repairs.METHOD_REMOVED_NOTE}")
         return None
     if mended is None:

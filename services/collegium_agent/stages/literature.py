@@ -15,13 +15,15 @@ log = logging.getLogger(__name__)
 
 
 def run(context: StageContext) -> str:
-    agent, notebook, count = context.agent, context.notebook, context.settings.papers_to_read
+    agent, notebook = context.agent, context.notebook
+    count = context.settings.papers_to_read
     if not count:
         return "No papers were read, as papersToRead is 0."
     said = context.say(ROLE, "query")
-    query = (replies.field(said, "query") or said.partition("\n")[0])[:300]
+    first_line = said.partition("\n")[0]
+    query = (replies.field(said, "query") or first_line)[:300]
     readings = literature.nearest(agent, f"{query} {notebook.brief.goal}", count)
-    abstracts, warning = _arxiv(context, query, min(count, ARXIV_PAPERS))
+    abstracts, warnings = _arxiv(context, query, min(count, ARXIV_PAPERS))
     known = {summary.key: summary for summary in notebook.summaries}
     notebook.summaries = []
     for reading in readings + abstracts:
@@ -32,7 +34,9 @@ def run(context: StageContext) -> str:
         if agent.signed_score(adopted.score) > agent.signed_score(notebook.base.score):
             notebook.base, notebook.built_on = adopted, best.source.key
     found = [f"[{summary.key}] {summary.title}\n{summary.text}" for summary in notebook.summaries]
-    return "\n\n".join([*warning, *(found or ["The search found no papers."])])
+    if not found:
+        found = ["The search found no papers."]
+    return "\n\n".join(warnings + found)
 
 
 def _arxiv(context: StageContext, query: str, count: int) -> tuple[list[Reading], list[str]]:

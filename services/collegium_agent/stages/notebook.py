@@ -19,7 +19,7 @@ class Summary(BaseModel):
 
 
 class PendingExperiment(BaseModel):
-    """An edit that is paid for and not yet judged."""
+    """An edit that awaits its result. It is checkpointed, so that a crash does not repeat its model call."""
 
     key: str = Field(default_factory=lambda: uuid4().hex)
     submission: Submission
@@ -59,6 +59,13 @@ class Notebook(BaseModel):
     reviews: list[Review] = Field(default_factory=list)
     revisions: int = 0
     back_to: StageName | None = None
+    """The stage to which the reviews send the lab back."""
+
+    def turn_to(self, stage: StageName, notes: str) -> None:
+        self.stage = stage
+        self.notes = notes
+        self.finished_work = None
+        self.back_to = None
 
     def draft(self) -> Draft:
         sections = dict(self.sections)

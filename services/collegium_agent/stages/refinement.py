@@ -28,24 +28,18 @@ def run(context: StageContext) -> str:
     reviews = []
     for name, concern in REVIEWERS.items():
         try:
-            reviews.append(
-                context.conversation.ask(
-                    "reviewer", "review", partial(_read, name), paper=paper, concern=concern
-                )
-            )
+            read = partial(_read, name)
+            reviews.append(context.conversation.ask("reviewer", "review", read, paper=paper, concern=concern))
         except UnusableReply as unusable:
             log.warning("The reviewer for %s gave no usable form: %s", name, unusable)
     notebook.reviews = reviews
     said = "\n\n".join(f"{r.reviewer}: {r.overall}/10. {r.weaknesses} {r.questions}".strip() for r in reviews)
     notebook.back_to = None
-    if (
-        reviews
-        and mean(r.overall for r in reviews) < ACCEPT
-        and notebook.revisions < context.settings.revisions
-    ):
+    is_rejected = bool(reviews) and mean(review.overall for review in reviews) < ACCEPT
+    if is_rejected and notebook.revisions < context.settings.revisions:
         choice = context.say("PhD student", "respond", reviews=said)
-        wants_experiments = "experiment" in (replies.field(choice, "next") or choice[:20]).lower()
-        notebook.back_to = "experiments" if wants_experiments else "writing"
+        next_step = replies.field(choice, "next") or choice[:20]
+        notebook.back_to = "experiments" if "experiment" in next_step.lower() else "writing"
         return said
     return f"{paper}\n\nReviews\n{said or 'No reviewer gave a usable form.'}"
 
@@ -55,13 +49,19 @@ def _read(reviewer: str, reply: str) -> Review:
     if marks["overall"] is None:
         raise UnusableReply("Your form lacks the line `Overall:` with a whole number from 1 to 10.")
     parts = ("summary", "strengths", "weaknesses", "questions")
-    next_label = replies.label(f"(?:{'|'.join((*parts, *_SCALES))})")
-    texts = {
-        part: re.split(next_label, replies.passage(reply, part))[0].strip(' \n",')[:3000] for part in parts
-    }
+    any_name = "|".join([*parts, *_SCALES])
+    any_label = replies.label(f"(?:{any_name})")
+    texts = {}
+    for part in parts:
+        # A part runs from its label to the next one.
+        text = re.split(any_label, replies.passage(reply, part))[0]
+        texts[part] = text.strip(' \n",')[:3000]
     return Review.model_validate({"reviewer": reviewer} | marks | texts)
 
 
 def _mark(text: str, name: str, top: int) -> int | None:
     found = re.search(rf"(?i)\b{name}(?: \w+)?[\s*\"]*(?:\([^)\n]*\))?[\s*]*[:=][\s*\"]*(\d{{1,2}})", text)
-    return int(found[1]) if found and 1 <= int(found[1]) <= top else None
+    if found is None:
+        return None
+    mark = int(found[1])
+    return mark if 1 <= mark <= top else None

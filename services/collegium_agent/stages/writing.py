@@ -9,7 +9,7 @@ from collegium_agent.stages.context import StageContext
 
 ROLE = "PhD student"
 REWRITES = 2
-"""How often a part goes back to its writer. What is still unsupported then, the archive removes."""
+"""How often a part is rewritten. The archive removes any claim that is still unsupported after that."""
 
 
 def run(context: StageContext) -> str:
@@ -27,7 +27,9 @@ def run(context: StageContext) -> str:
     if "Abstract" not in notebook.written:
         notebook.abstract = _write(context, "Abstract", notebook.abstract, patch)
         _done(context, "Abstract")
-    notebook.title = _write(context, "Title", notebook.title, patch).partition("\n")[0].strip(' "“”.')[:200]
+    said = _write(context, "Title", notebook.title, patch)
+    first_line = said.partition("\n")[0]
+    notebook.title = first_line.strip(' "“”.')[:200]
     notebook.written = []
     return as_text(notebook.draft())
 
@@ -38,12 +40,15 @@ def as_text(draft: Draft) -> str:
 
 
 def _write(context: StageContext, part: str, earlier: str, patch: str) -> str:
-    agent, objections = context.agent, None
+    """Has one part written, and rewritten while the archive finds claims that no result supports."""
+    agent = context.agent
+    objections = None
     for _ in range(1 + REWRITES):
         said = context.say(
             ROLE, "write", replies.prose, part=part, earlier=earlier, objections=objections, patch=patch
         )
         earlier = re.sub(replies.label(part), "", said, count=1).strip()
+        # Only this part is checked, so it stands as the abstract of a draft with nothing else.
         alone = context.notebook.draft().model_copy(
             update={"title": "Draft", "abstract": earlier, "sections": {}}
         )

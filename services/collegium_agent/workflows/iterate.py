@@ -17,23 +17,24 @@ ROLE = "research engineer"
 
 
 class PendingEdit(BaseModel):
-    """An edit is saved before it is submitted, so that no crash makes it cost twice."""
+    """An edit that awaits its result. It is checkpointed, so that a crash does not repeat its model call."""
 
     submission: Submission
     notes: list[Note]
     key: str = Field(default_factory=lambda: uuid4().hex)
     repairs: int = 0
-    """How many were made to arrive at it. The first of its parents is then the run that failed."""
+    """How many repairs led to this edit. If any did, its first parent is the run that failed."""
 
     @property
     def edited_from(self) -> list[str]:
-        """What the first edit built on: its base, and then what the brief had it answer."""
-        return self.submission.parents[bool(self.repairs) :]
+        """The parents of the edit before any repair: its base, followed by the brief's parents."""
+        parents = self.submission.parents
+        return parents[1:] if self.repairs else parents
 
 
 @dataclass(frozen=True)
 class ScoredEdit:
-    pending: PendingEdit
+    edit: PendingEdit
     result: Contribution
 
 
@@ -50,8 +51,12 @@ class IterateWorkflow(Workflow):
 
     def begin(self, brief: Brief) -> None:
         """A repair waits for a brief, which shows that the budget has room for its run."""
-        may_repair, self._may_repair = self._may_repair and brief.allows_repair, False
-        self._pending = self._repair(brief, self._last) if may_repair and self._last else self._edit(brief)
+        may_repair = self._may_repair and brief.allows_repair
+        self._may_repair = False
+        if may_repair and self._last:
+            self._pending = self._repair(brief, self._last)
+        else:
+            self._pending = self._edit(brief)
         if self._pending:
             self._agent.save("edit", self._pending)
             self.resume()
@@ -62,7 +67,7 @@ class IterateWorkflow(Workflow):
         for note in pending.notes:
             agent.archive.note(agent.uid, note, f"{pending.key}-{note.kind}")
         try:
-            result = agent.submit(pending.submission, pending.key, pending.edited_from[1:])
+            result = agent.submit(pending.submission, pending.key, answers=pending.edited_from[1:])
         except Refused as refusal:
             if refusal.status not in (413, 422):
                 raise
@@ -70,10 +75,9 @@ class IterateWorkflow(Workflow):
         else:
             self._editor.note_accepted()
             self._last = ScoredEdit(pending, result)
-            # A duplicate has the result of an earlier run, whose author has had the chance.
-            is_own = result.author == agent.name and result.parents == list(
-                dict.fromkeys(pending.submission.parents)
-            )
+            # A duplicate gets the result of an earlier run, whose author has had the chance to repair it.
+            parents = list(dict.fromkeys(pending.submission.parents))
+            is_own = result.author == agent.name and result.parents == parents
             self._may_repair = is_own and repairs.has_failed(result) and pending.repairs < repairs.REPAIRS
         self._pending = None
 
@@ -86,21 +90,23 @@ class IterateWorkflow(Workflow):
             adopted = literature.adopt(agent, best, base)
             if agent.signed_score(adopted.score) > agent.signed_score(base.score):
                 base, files = adopted, best.files
-        last = self._last and Program(
-            contribution=self._last.result, files=self._last.pending.submission.files
-        )
+        last = None
+        if self._last:
+            last = Program(contribution=self._last.result, files=self._last.edit.submission.files)
         conversation = agent.conversation("edit", brief)
         edit = self._editor.edit(conversation, ROLE, "iterate", files, base=base, last=last, papers=papers)
         if edit is None:
             return None
-        # The lesson of one result comes with the next edit, which saves a call.
-        notes = [Note(parents=[last.contribution.commit], text=edit.lesson)] if last and edit.lesson else []
+        notes = []
+        # The model says what the last result taught it in the same reply as this edit, which saves a call.
+        if last and edit.lesson:
+            notes.append(Note(parents=[last.contribution.commit], text=edit.lesson))
         if edit.hypothesis and brief.wants_hypotheses:
             notes.append(Note(kind="hypothesis", parents=[base.commit], text=edit.hypothesis))
         return PendingEdit(submission=edit.submission([base.commit], brief), notes=notes)
 
     def _repair(self, brief: Brief, failed: ScoredEdit) -> PendingEdit | None:
-        agent, pending, failure = self._agent, failed.pending, failed.result
+        agent, pending, failure = self._agent, failed.edit, failed.result
         base = agent.archive.solution(agent.uid, pending.edited_from[0])
         conversation = agent.conversation("edit", brief)
         try:
@@ -108,11 +114,8 @@ class IterateWorkflow(Workflow):
                 self._editor, conversation, ROLE, failure, pending.submission.files, base, pending.repairs
             )
         except repairs.MethodRemoved:
-            agent.archive.note(
-                agent.uid,
-                Note(parents=[failure.commit], text=repairs.METHOD_REMOVED_NOTE),
-                f"{pending.key}-gutted",
-            )
+            note = Note(parents=[failure.commit], text=repairs.METHOD_REMOVED_NOTE)
+            agent.archive.note(agent.uid, note, f"{pending.key}-gutted")
             return None
         if mended is None:
             return None

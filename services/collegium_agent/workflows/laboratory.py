@@ -1,6 +1,7 @@
 """Seven stages that end in a reviewed paper, after Agent Laboratory."""
 
 import logging
+from itertools import pairwise
 
 from collegium.api.agents import Brief
 from collegium.api.approvals import ApprovalRequest
@@ -36,38 +37,34 @@ class LaboratoryWorkflow(Workflow):
         agent, notebook = self._agent, self._notebook
         assert notebook
         try:
-            while self._take_stage(notebook):
-                pass
+            while following := self._run_stage(notebook):
+                notebook.turn_to(*following)
         except Interrupted:
-            # A finished paper is not lost for want of the money to review it.
+            # If the budget runs out during review, the paper is still published, unless it needs approval.
             if notebook.stage != "refinement" or agent.lab.laboratory.stage("refinement").approval:
                 raise
         paper = agent.archive.publish(agent.uid, notebook.draft(), notebook.cycle)
         log.info("Published paper %d: %s", paper.id, paper.title)
         self._notebook = None
 
-    def _take_stage(self, notebook: Notebook) -> bool:
-        """Whether another follows."""
+    def _run_stage(self, notebook: Notebook) -> tuple[StageName, str] | None:
+        """Returns the stage that comes next, with the notes for its prompts. None after the last stage."""
         agent, stage = self._agent, notebook.stage
         if notebook.finished_work is None:
             log.info("Stage: %s", stage)
             agent.save(stage, notebook)
-            notebook.finished_work = STAGES[stage](StageContext(agent, self._editor, notebook))
+            context = StageContext(agent, self._editor, notebook)
+            notebook.finished_work = STAGES[stage](context)
             notebook.passes += 1
             agent.save(stage, notebook)
         if notebook.back_to:
             notebook.revisions += 1
-            return _turn_to(notebook, notebook.back_to, f"The reviewers said:\n{notebook.finished_work}")
+            return notebook.back_to, f"The reviewers said:\n{notebook.finished_work}"
         if agent.lab.laboratory.stage(stage).approval:
             request = ApprovalRequest(stage=stage, work=notebook.finished_work[:200_000])
             decision = agent.archive.ask_approval(agent.uid, request, f"{notebook.cycle}-{notebook.passes}")
             if not decision.approved:
                 again: StageName = "writing" if stage == "refinement" else stage
-                return _turn_to(notebook, again, f"Your supervisor sent this work back:\n{decision.notes}")
-        later = list(STAGES)[list(STAGES).index(stage) + 1 :]
-        return bool(later) and _turn_to(notebook, later[0], "")
-
-
-def _turn_to(notebook: Notebook, stage: StageName, notes: str) -> bool:
-    notebook.stage, notebook.notes, notebook.finished_work, notebook.back_to = stage, notes, None, None
-    return True
+                return again, f"Your supervisor sent this work back:\n{decision.notes}"
+        following = dict(pairwise(STAGES)).get(stage)
+        return (following, "") if following else None

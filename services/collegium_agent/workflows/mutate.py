@@ -17,7 +17,8 @@ class MutateWorkflow(Workflow):
     def begin(self, brief: Brief) -> None:
         agent = self._agent
         assert brief.base
-        mutant = mutate(brief.files, Random(f"mutate/{agent.assignment.seed}/{agent.name}/{brief.turn}"))
+        random = Random(f"mutate/{agent.assignment.seed}/{agent.name}/{brief.turn}")
+        mutant = mutate(brief.files, random)
         if mutant is None:
             raise GiveUp("NothingToMutate", "The solution has no number to change. Use a lab with a model.")
         agent.submit(
