@@ -1,4 +1,9 @@
-"""Reads a task's folder and splits its items. Nothing here executes a user's code."""
+"""Reads a task's folder and splits its items. Nothing here executes a user's code.
+
+It turns task.yaml and the files beside it, a table or an OpenEvolve folder into a `Task`. Of Collegium it
+imports only `collegium.api` and `collegium.documents`. Start with `spec.py`, which describes task.yaml, and
+then `loading.py`.
+"""
 
 from collegium.tasks.builtin import builtin_files, builtin_names
 from collegium.tasks.errors import TaskError

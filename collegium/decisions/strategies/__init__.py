@@ -1,4 +1,9 @@
-"""How agents share. A strategy keeps no state and calls no model."""
+"""How agents share. A strategy keeps no state and calls no model.
+
+Each strategy reads a campaign's record and decides what an agent does next. It is one file, and one line in
+`STRATEGIES`. Of Collegium, strategies import only `collegium.api` and other decisions. Start with
+`protocol.py`, and then `greedy.py`, one of the shortest.
+"""
 
 from collegium.api.campaign import StrategyName
 from collegium.decisions.strategies.fuzz import Fuzz

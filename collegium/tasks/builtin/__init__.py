@@ -1,4 +1,9 @@
-"""The tasks that come with Collegium. Each is a folder here, and a line below for the rest of its files."""
+"""The tasks that come with Collegium. Each is a folder here, and a line below for the rest of its files.
+
+The folders are data, which is read as any user's task is and never imported here. `data.py` supplies the
+files that a folder lacks. Of Collegium, this package imports only the rest of `collegium.tasks` and what that
+may import. Start with any folder's task.yaml.
+"""
 
 from collections.abc import Callable
 from functools import partial

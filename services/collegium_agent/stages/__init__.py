@@ -1,4 +1,9 @@
-"""The Laboratory's stages, in order. Each fills in the notebook, and gives its work for a person to read."""
+"""The Laboratory's stages, in order. Each fills in the notebook, and gives its work for a person to read.
+
+A stage is a module with a function `run`, and a line in `STAGES`. Stages may import the rest of the agent,
+except for `workflows`, whose `laboratory.py` runs them. Start with `notebook.py`, the state that they share,
+and then `plan.py`.
+"""
 
 from collections.abc import Callable
 

@@ -1,4 +1,9 @@
-"""What one agent does with a brief."""
+"""Workflows: the ways in which an agent can carry out a brief that asks for an experiment.
+
+The workflow that a lab calls `Name` is the class `NameWorkflow` in `name.py`, and is listed in `WORKFLOWS`.
+Workflows may import the rest of the agent. Start with `mutate.py`, which needs no model, and then
+`iterate.py`.
+"""
 
 from collections.abc import Callable
 from importlib import import_module
