@@ -1,6 +1,7 @@
 """Reads a file of items into rows."""
 
 import json
+import math
 import re
 from pathlib import PurePosixPath
 from typing import Any
@@ -81,6 +82,6 @@ def _object(pairs: list[tuple[str, Any]]) -> Row:
 
 def _finite(literal: str) -> float:
     number = float(literal)
-    if number - number != 0:
+    if not math.isfinite(number):
         raise ValueError(f"{literal} is not a JSON number; write null, or put it in quotes")
     return number

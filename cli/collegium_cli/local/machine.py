@@ -1,10 +1,8 @@
 """What this machine gives a sandbox, in place of a pod."""
 
-import re
 import subprocess
 import sys
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from pathlib import Path
 
 from collegium.api.base import CollegiumError
@@ -65,10 +63,14 @@ class Machine:
         for variable in sandbox.env:
             arguments += ["--env", f"{variable.name}={variable.value}"]
         if memory := sandbox.resources.limits.get("memory"):
-            arguments += ["--memory", str(_bytes(memory))]
-        return (
-            arguments + ["--loopback"] * (sandbox.network == "Loopback") + ["--unconfined"] * self.unconfined
-        )
+            from kubernetes.utils import parse_quantity  # Slow to import, and seldom needed.
+
+            arguments += ["--memory", str(int(parse_quantity(memory)))]
+        if sandbox.network == "Loopback":
+            arguments.append("--loopback")
+        if self.unconfined:
+            arguments.append("--unconfined")
+        return arguments
 
     def environment(self) -> dict[str, str]:
         folders = {"DATA": self.data, "PRIVATE_DATA": self.private_data}
@@ -78,11 +80,3 @@ class Machine:
 def ignored(sandbox: Sandbox) -> list[str]:
     """The fields that are set, and mean nothing without a cluster."""
     return list(sandbox.model_dump(include=_CLUSTER_ONLY, exclude_defaults=True))
-
-
-def _bytes(amount: str) -> int:
-    scaled = re.fullmatch(r"([\d.]+)([numkKMGTPE])(i?)", amount)
-    if scaled is None:
-        return int(Decimal(amount))
-    power = "num kMGTPE".index(scaled[2].replace("K", "k")) - 3
-    return int(Decimal(scaled[1]) * Decimal(1024 if scaled[3] else 1000) ** power)
