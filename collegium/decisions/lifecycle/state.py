@@ -8,7 +8,7 @@ from collegium.api.base import Model, Reason
 from collegium.api.calls import CallFailure
 from collegium.api.campaign import CampaignSpec
 from collegium.api.plan import Agent, Desired
-from collegium.api.record import Submission
+from collegium.api.record import Contribution, Submission
 from collegium.api.runs import Outcome, Pool, RunKind
 from collegium.api.status import FINISHED, Finding, Phase, Scored
 from collegium.api.task import TaskRules
@@ -18,6 +18,11 @@ from collegium.decisions.refusals import Conflict
 
 DUPLICATES_IN_A_ROW = 50
 """An agent that submits so many duplicates with nothing new between them is told to stop."""
+
+
+def pool_of(kind: RunKind) -> Pool:
+    """Sealed runs have sandboxes of their own, which have run nothing of the search."""
+    return "confirmation" if kind == "sealed" else "search"
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Run:
 
     @property
     def pool(self) -> Pool:
-        return "confirmation" if self.kind == "sealed" else "search"
+        return pool_of(self.kind)
 
 
 @dataclass(frozen=True)
@@ -170,8 +175,14 @@ class CampaignState:
     @property
     def rules(self) -> TaskRules:
         if self.task_rules is None:
-            raise Conflict("NoTask", f"The task of campaign {self.desired.name} is not loaded yet.")
+            raise self._no_task()
         return self.task_rules
+
+    @property
+    def task_blob(self) -> str:
+        if self.loaded is None:
+            raise self._no_task()
+        return self.loaded
 
     @property
     def phase(self) -> Phase:
@@ -223,6 +234,12 @@ class CampaignState:
         """None for a guest, and for an agent that has been removed."""
         return next((agent for agent in self.desired.agents if agent.name == name), None)
 
+    def merit(self, contribution: Contribution) -> float | None:
+        """The score of the baseline or of an experiment, signed so that more is better."""
+        if contribution.score is None or contribution.kind not in ("setup", "result"):
+            return None
+        return contribution.score * self.rules.sign
+
     def entry(self, name: str) -> AgentEntry:
         return self.agents.get(name) or AgentEntry()
 
@@ -244,3 +261,6 @@ class CampaignState:
             raise Conflict("NotSearching", f"The search is over. {self.ended.message}")
         if not self.searching:
             raise Conflict("NotSearching", f"The campaign is {self.phase}.")
+
+    def _no_task(self) -> Conflict:
+        return Conflict("NoTask", f"The task of campaign {self.desired.name} is not loaded yet.")
