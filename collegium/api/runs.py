@@ -54,7 +54,8 @@ class Report(Strict):
     epoch: int
     outcome: Outcome
     mishap: Literal["lost", "killed"] | None = None
-    """The sandbox or the gateway went away, or the candidate was killed without passing a limit."""
+    """`lost`: the sandbox or the gateway went away. `killed`: a signal ended the candidate though it had
+    passed no limit, or paused a process of a run that was then late."""
     score: float | None = None
     values: list[float] | None = None
     """Each item's score, in the bundle's order. None without items, or with an `aggregate`."""

@@ -50,7 +50,7 @@ def fork(work: Callable[[], None]) -> int:
     try:
         os.setsid()
         signal.set_wakeup_fd(-1)
-        for number in (signal.SIGTERM, signal.SIGCHLD):
+        for number in (signal.SIGTERM, signal.SIGCHLD, signal.SIGCONT):
             signal.signal(number, signal.SIG_DFL)
         follow_parent(signal.SIGKILL)
         work()

@@ -21,6 +21,7 @@ from collegium_cell.confinement.broker import Broker
 from collegium_cell.confinement.paths import FileAccess
 from collegium_cell.confinement.setup import Confinement
 from collegium_cell.limits import LimitMonitor, Limits
+from collegium_cell.pauses import PauseMonitor
 from collegium_cell.processes import Descendants
 
 _SHARED_MEMORY = Path("/dev/shm")
@@ -44,6 +45,7 @@ class CellServer:
         self._referee = referee
         self._settings = settings
         self._descendants = Descendants()
+        self._pauses = PauseMonitor()
         name = f"cell-{os.urandom(6).hex()}"
         self._root = _own_folder((settings.scratch or Path(tempfile.gettempdir())) / name, cleanup)
         self._shared: Path | None = None
@@ -111,6 +113,7 @@ class CellServer:
                 broker = setup.confinement.broker(started.descriptors[0], self._descendants)
             monitor = LimitMonitor(setup.limits, self._descendants, self._root, self._shared)
             ending = started.header or self._watch(pid, statuses, broker, monitor)
+            ending["paused"] = self._pauses.check(pid)
         except SystemExit:
             # Being shut down, which the referee must not take for the kernel's killing.
             wire.send(self._referee, {"strained": False})

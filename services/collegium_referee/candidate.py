@@ -160,6 +160,7 @@ class Candidate:
         self.ending = self._cell.hear(self._run.outputs)
         if self.ending is None:
             return
+        self._run.clock.met_pause |= self.ending.paused
         self._sources.discard(self._relay_socket.fileno())
         while self._sources and (ready := _readable(list(self._sources), None, 0)):
             for source in ready:

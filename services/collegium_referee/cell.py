@@ -40,6 +40,7 @@ class Ending(NamedTuple):
     status: int
     limit: str | None
     fault: str | None
+    paused: bool
 
 
 class CellClient:
@@ -77,7 +78,9 @@ class CellClient:
             outputs.setdefault(facts["output"], os.fdopen(descriptors[0], "rb"))
             return None
         self._strained = facts.get("strained", False)
-        return Ending(facts["status"], facts["limit"], facts.get("fault")) if "status" in facts else None
+        if "status" not in facts:
+            return None
+        return Ending(facts["status"], facts["limit"], facts.get("fault"), facts["paused"])
 
     def loss(self) -> RunFailed:
         """Under cgroup v2 the kernel kills a container whole, so the cell cannot say it of itself."""

@@ -23,6 +23,8 @@ class Clock:
         self._waits = 0
         self._waiting_since = 0.0
         self._waited = 0.0
+        self.met_pause = False
+        """Whether the cell, the evaluator or the candidate was paused, for a time that is not known."""
 
     def wall(self) -> float:
         return time.monotonic() - self._started

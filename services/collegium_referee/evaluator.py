@@ -53,11 +53,12 @@ class Evaluator:
         with self._noting_loss():
             wire.send(self._connection, order, descriptors=descriptors)
 
-    def stop(self) -> int:
-        """Ends the present evaluation, and returns its exit status."""
+    def stop(self) -> tuple[int, bool]:
+        """Ends the present evaluation. Returns its exit status, and whether it was paused at some time."""
         with self._noting_loss():
             wire.send(self._connection, {})
-            return int(wire.receive(self._connection).header["status"])
+            ending = wire.receive(self._connection).header
+        return ending["status"], ending["paused"]
 
     @contextmanager
     def _noting_loss(self) -> Iterator[None]:
@@ -71,6 +72,9 @@ class Evaluator:
 def death(status: int, when: str) -> RunFailed:
     if status == -signal.SIGKILL:
         return RunFailed("error", f"the evaluator was killed {when}; the referee may be short of memory")
+    # A run's process dies of the signal, and the server catches it and exits.
+    if status in (-signal.SIGTERM, 128 + signal.SIGTERM):
+        return RunFailed("error", f"the evaluator was shut down {when}")
     return RunFailed("invalid", f"the evaluator {describe_exit(status)} {when}; it has to return a score")
 
 

@@ -53,7 +53,8 @@ def score(cell: CellClient, evaluator: evaluators.Evaluator, run: ActiveRun) -> 
         except _EvaluatorDied:
             pass
         finally:
-            status = evaluator.stop()
+            status, paused = evaluator.stop()
+            run.clock.met_pause |= paused
     raise evaluators.death(status, "during the run")
 
 

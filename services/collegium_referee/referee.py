@@ -106,6 +106,9 @@ class Referee:
             report = {"outcome": "scored", **self._measure(run)}
         except RunFailed as failure:
             report = {"outcome": failure.outcome, "mishap": failure.mishap, "detail": fit(failure.detail)}
+            if failure.outcome == "timeout" and run.clock.met_pause:
+                # As with a kill, the candidate may have sent the signal itself, so it gets only a few tries.
+                report["mishap"] = "killed"
         return {
             "seconds": run.clock.wall(),
             "output": run.output.text(),

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from collegium_cell import forking, scratch, solution, wire
+from collegium_cell.pauses import PauseMonitor
 from collegium_referee.evaluation.proxy import CandidateProxy, Channels
 from collegium_referee.evaluation.scoring import Scoring, blame
 from collegium_referee.faults import RunFailed
@@ -53,13 +54,14 @@ def serve(referee: socket.socket, folder: Path) -> None:
     except RunFailed as failure:
         wire.send(referee, {"fault": failure.detail})
         return
+    pauses = PauseMonitor()
     forking.prepare_to_fork()
     wire.send(referee, {"fault": None})
     while True:
-        serve_run(referee, scoring, wire.receive(referee))
+        serve_run(referee, scoring, wire.receive(referee), pauses)
 
 
-def serve_run(referee: socket.socket, scoring: Scoring, order: wire.Message) -> None:
+def serve_run(referee: socket.socket, scoring: Scoring, order: wire.Message, pauses: PauseMonitor) -> None:
     def child() -> None:
         referee.close()
         evaluate(scoring, order)
@@ -69,9 +71,11 @@ def serve_run(referee: socket.socket, scoring: Scoring, order: wire.Message) -> 
         for descriptor in order.descriptors:
             os.close(descriptor)
         wire.receive(referee)
+        paused = pauses.check(pid)
     finally:
         forking.kill_group(pid)
-    wire.send(referee, {"status": os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])})
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    wire.send(referee, {"status": status, "paused": paused})
 
 
 def main() -> None:
