@@ -1,50 +1,50 @@
-"""Kills every part at seeded random moments while the provider misbehaves, and then checks the history."""
+"""A campaign with a planted gain ends the same, whatever is killed, paused or throttled during it.
 
-import subprocess
-import time
-from random import Random
+benchmarks/mishaps.py plays many more seeds.
+"""
 
-from tests.support import dial
-from tests.support.provider import Cut, Error, Malformed, ScriptedProvider, Stall
-from tests.support.workspace import MODEL, children, eventually
+import pytest
 
-PARTS = ("agent", "referee", "cell", "gateway", "archive")
+from tests.support import mishaps
+from tests.support.mishaps import Blow, Schedule
+from tests.support.workspace import Workspace
+
+SEEDS = (3, 25, 34)
 
 
-def test_a_campaign_survives_kill_9_of_every_part_and_a_faulty_provider(workspace):
-    rng, blows, climb = Random(7), Random(11), dial.climber()
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    return mishaps.play_undisturbed(Workspace(tmp_path_factory.mktemp("undisturbed")))
 
-    def script(request):
-        faults = [Error(429), Error(500), Cut(), Malformed(), Stall(1, climb(request))]
-        return rng.choice(faults) if rng.random() < 0.2 else Stall(0.4, climb(request))
 
-    def wait_for_work():
-        done = workspace.status().spent.experiments
-        eventually(lambda: workspace.status().spent.experiments > done, 120)
-        time.sleep(blows.uniform(0, 0.3))
+def test_the_seeds_between_them_kill_every_part_pause_them_all_and_fail_the_provider():
+    blows = [blow for seed in SEEDS for blow in mishaps.schedule(seed).blows]
+    assert {blow.target for blow in blows if blow.action in mishaps.KILLS} == set(mishaps.PARTS)
+    assert {"everything", "provider"} <= {blow.target for blow in blows}
 
-    acknowledged = {}
-    with ScriptedProvider(script) as provider:
-        workspace.use(provider, maxOutputTokens=300)
-        workspace.describe({"model": MODEL, "replicas": 2}, budget={"usd": 5})
-        with workspace.started() as process:
-            for part in blows.sample(PARTS, len(PARTS)):
-                wait_for_work()
-                acknowledged |= {c.commit: c for c in workspace.contributions()}
-                eventually(lambda part=part: children(process, f"collegium_{part}"))[0].kill()
-            wait_for_work()
-            assert workspace.status().phase == "Running"
-            process.kill()
-        experiments = workspace.status().spent.experiments + 10
-        workspace.describe({"model": MODEL, "replicas": 2}, budget={"experiments": experiments, "usd": 5})
-        status = workspace.run()
 
-    history = workspace.contributions()
-    results = [c for c in history if c.kind == "result"]
-    assert [c.number for c in history] == list(range(len(history)))
-    assert all(contribution in history for contribution in acknowledged.values())
-    assert [c.outcome for c in results] == ["scored"] * experiments
-    assert provider.usd() <= status.spent.usd <= 5
-    assert status.finding.verdict == "Confirmed"
-    (repository,) = workspace.state.path.glob("git/*.git")
-    subprocess.run(["git", "fsck", "--strict"], cwd=repository, check=True, capture_output=True)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_campaign_reaches_the_same_verdict_under_a_seeds_blows(workspace, undisturbed, seed):
+    schedule = mishaps.schedule(seed)
+    played = mishaps.play(workspace, schedule)
+    assert mishaps.faults(played, undisturbed) == [], schedule
+    # On a busy machine a short phase may end before its blow is struck.
+    assert len(played.landed) >= len(schedule.blows) / 2
+
+
+@pytest.mark.parametrize(
+    ("phases", "asks"),
+    [(["Running"], False), (["Baselining", "Confirming"], True)],
+    ids=["to the agent", "to the candidates"],
+)
+def test_seven_seconds_of_401s_do_not_end_a_campaign_or_change_its_verdict(
+    workspace, undisturbed, phases, asks
+):
+    # After one experiment there is a gain, so a search that gave up would still complete as Confirmed.
+    blows = [
+        Blow(phase, "401", "provider", seconds=7, experiments=int(phase == "Running")) for phase in phases
+    ]
+    played = mishaps.play(workspace, Schedule(tuple(blows), asks))
+    assert played.landed == blows
+    assert played.status.spent.experiments == undisturbed.status.spent.experiments
+    assert mishaps.faults(played, undisturbed) == []
