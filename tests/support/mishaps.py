@@ -23,7 +23,7 @@ from collegium.client import Archive, Unreachable
 from collegium.tokens import Claims, sign
 from tests.support import ladder
 from tests.support.provider import Cut, Error, HangUp, Malformed, ScriptedProvider
-from tests.support.workspace import children
+from tests.support.workspace import are_gone, children
 
 PHASES = ("Baselining", "Running", "Confirming")
 PARTS = ("agent", "referee", "evaluator", "cell", "candidate", "gateway", "archive", "runner")
@@ -341,9 +341,12 @@ def _send(processes, number):
 
 
 def _pause(processes, seconds):
+    """Ends early if they are killed meanwhile, as a late candidate is, so that the next blow is in time."""
+    until = time.monotonic() + seconds
     try:
         has_landed = _send(processes, signal.SIGSTOP)
-        time.sleep(seconds)
+        while time.monotonic() < until and not are_gone(processes):
+            time.sleep(0.2)
     finally:
         _send(processes, signal.SIGCONT)
     return has_landed
