@@ -136,7 +136,8 @@ def check_that_no_budget_is_passed(participants):
     assert state.papers == participants.papers
     assert budget.papers is None or participants.papers <= budget.papers
 
-    assert budget.gpu_hours is None or participants.gpu_seconds <= float(budget.gpu_hours) * 3600 + 1e-6
+    gpu_seconds = participants.gpu_seconds + participants.gpu_seconds_within()
+    assert budget.gpu_hours is None or gpu_seconds <= float(budget.gpu_hours) * 3600 + 1e-6
 
     duration = budget.duration.total_seconds()
     if state.active and state.seconds > duration:

@@ -1,9 +1,10 @@
 """Everyone who deals with one campaign in a MemoryArchive: its owner, driver, agents, sandboxes and provider.
 
-Each public method is one thing that may happen at any moment. The class notes what the archive acknowledged
-and what was really used, so that a test need not take the state machine's word for either.
+Each thing that may happen at any moment is a method. The class notes what the archive acknowledged and what
+was really used, so that a test need not take the state machine's word for either.
 """
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -82,6 +83,12 @@ class Participants:
     @property
     def state(self):
         return self.archive.state
+
+    def gpu_seconds_within(self, seconds=math.inf):
+        """What the leased runs may use from now on. A referee stops its run when its GPU time is up."""
+        leased = [run for run in self.state.runs if run.state == "leased" and run.wall_seconds]
+        left = [max(0, run.leased_at + run.wall_seconds - self.archive.now) for run in leased]
+        return GPUS * sum(min(seconds, one) for one in left)
 
     # The owner and the driver.
 
@@ -275,11 +282,7 @@ class Participants:
         self.reconcile()
 
     def _let_time_pass(self, seconds):
-        """A referee stops its run when the lease's GPU time is up."""
-        for run in self.state.runs:
-            if run.state == "leased" and run.wall_seconds:
-                left = run.leased_at + run.wall_seconds - self.archive.now
-                self.gpu_seconds += GPUS * max(0, min(seconds, left))
+        self.gpu_seconds += self.gpu_seconds_within(seconds)
         self.archive.now += seconds
 
 
