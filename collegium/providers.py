@@ -83,10 +83,14 @@ class Providers(Strict):
 
     @classmethod
     def read(cls, path: Path | None) -> Self:
-        documents = read_documents(path) if path else []
+        if path is None:
+            return cls()
+        documents = read_documents(path)
+        if not documents:
+            raise CollegiumError(f"{path} is empty. Describe a provider in it, or write `providers: {{}}`.")
         if len(documents) > 1:
             raise CollegiumError(f"{path} holds {len(documents)} YAML documents. Put all providers in one.")
-        return cls.parse(documents[0], str(path)) if documents else cls()
+        return cls.parse(documents[0], str(path))
 
     def with_environment(self) -> "Providers":
         """Adds `openai` and `anthropic` from their clients' usual variables, unless they are described."""

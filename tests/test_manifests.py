@@ -35,6 +35,12 @@ def test_a_manifest_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         ("replicas", "replica", "spec: unknown field 'replica'; did you mean 'replicas'"),
         ("---\n", "", "'apiVersion' appears twice"),
         ("  goal", "\tgoal", "line 15: not valid YAML: found a tab"),
+        ("kind: Campaign", "kind:\u00a0Campaign", "Line 11 has a no-break space in column 6"),
+        ("replicas: 2", "replicas:\u00a02", "Line 8 has a no-break space in column 12"),
+        ("  replicas", "\u00a0\u00a0replicas", "Line 8 has a no-break space in column 1"),
+        ("Mutate\n", "Mutate\u200b\n", "Line 7 has a zero width space in column 19"),
+        ("# Two", "```yaml\n# Two", "line 1: .* remove the code fence"),
+        ("  name: tuners\nspec", "spec", "metadata: it is empty"),
         ("kind: Campaign", "kind: campaign", "found kind 'campaign'"),
         ("Mutate", "Iterate", "needs a model"),
         ("experiments: 60", "usd: $5", "not a quantity"),
@@ -46,6 +52,26 @@ def test_a_manifest_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
 def test_a_mistake_is_named(tmp_path, old, new, cause):
     with pytest.raises(CollegiumError, match=cause):
         read(tmp_path, CLEAN.replace(old, new))
+
+
+def test_a_no_break_space_is_kept_in_prose(tmp_path):
+    manifests = read(tmp_path, CLEAN.replace("more accurately.", "thus:\u00a0well.\u00a0"))
+    assert manifests.campaigns["quickstart"].spec.goal.endswith("thus:\u00a0well.\u00a0")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "providers.yaml is empty"),
+        ("providers: {acme: {url: http://acme/v1\u200b}}", "zero width space in column 39"),
+        ("providers: {acme: {url: http://acme, models: {big\u00a0: {}}}}", "no-break space in column 50"),
+        ("providers: {acme: {url: http://acme, keyEnv: $KEY}}", "keyEnv: give the name of a variable"),
+    ],
+)
+def test_a_mistake_in_a_file_of_providers_is_named(tmp_path, content, cause):
+    (tmp_path / "providers.yaml").write_bytes(content.encode())
+    with pytest.raises(CollegiumError, match=cause):
+        Providers.read(tmp_path / "providers.yaml")
 
 
 def test_published_prices_apply_unless_the_administrator_gives_others(monkeypatch):

@@ -14,6 +14,7 @@ _PATTERNS = {
     "sha256:": "give the digest that `collegium task push` printed",
     "{40}": "give a whole commit id, of 40 characters",
     "https?": "give a URL that begins with http:// or https://",
+    "^[A-Za-z_][A-Za-z0-9_]*$": "give the name of a variable, in letters, digits and underscores, with no $",
     "^[a-z0-9]": "a name has only lower-case letters, digits and inner hyphens",
 }
 
@@ -84,6 +85,8 @@ def explain(errors: Any) -> str:
         if error["type"] == "string_pattern_mismatch":
             pattern = error["ctx"]["pattern"]
             message = next((words for part, words in _PATTERNS.items() if part in pattern), message)
+        if path and error["type"].endswith("_type") and error.get("input", "") is None:
+            message = "it is empty; give it a value"
         if error["type"] == "extra_forbidden":
             message = f"unknown field; fields are written in camel case, as {to_camel(str(error['loc'][-1]))}"
         lines.append(f"{path.lstrip('.')}: {message}" if path else message)
