@@ -7,15 +7,39 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres", action="store_true", help="only the archive's tests, on a PostgreSQL server"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("postgres"):
+        items[:] = [item for item in items if "stage" in item.fixturenames and "sqlite" not in item.keywords]
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def postgres_server():
+    from tests.support import postgres
+
+    with postgres.server() as url:
+        yield url
+
+
 @pytest.fixture
-def stage(tmp_path):
+def stage(request, tmp_path):
     from tests.support.stage import Stage
 
-    stage = Stage(tmp_path / "state")
+    database_url = None
+    if request.config.getoption("postgres"):
+        from tests.support.postgres import empty_database
+
+        database_url = empty_database(request.getfixturevalue("postgres_server"))
+    stage = Stage(tmp_path / "state", database_url=database_url)
     yield stage
     stage.archive.close()

@@ -8,7 +8,6 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 SOURCES = ("collegium", "cli", "operator", "services")
 LEFT_OUT = (
-    "services/collegium_archive/*",
     # Tasks' own folders are copied into sandboxes, and are no part of a package.
     "collegium/tasks/builtin/*/*",
     "cli/collegium_cli/scaffold/*/*",

@@ -10,10 +10,8 @@ from random import Random
 from benchmarks.performance import local, trivial
 from benchmarks.performance.rows import Row, medians, within
 from collegium.api.record import Submission
-from collegium.api.runs import Report
 from collegium.client import Archive
 from collegium.tokens import Claims
-from collegium_archive.queue import leases, submissions
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
 from tests.support.stage import Stage, Trial
@@ -21,7 +19,7 @@ from tests.support.stage import Stage, Trial
 SHORT, LONG = 2000, 20_000
 
 
-def fill(folder: Path, contributions: int) -> Trial:
+async def fill(folder: Path, contributions: int) -> Trial:
     """A Graph campaign whose results each build on a recent one. One in twenty fails, and scores drift up."""
     folder.mkdir()
     stage, rng = Stage(folder), Random(0)
@@ -32,14 +30,11 @@ def fill(folder: Path, contributions: int) -> Trial:
     for number in range(1, contributions):
         files = {"solution.py": trivial.SOLUTION.replace("0.0", str(number))}
         edit = Submission(parents=[rng.choice(commits[-20:])], description=f"Try {number}", files=files)
-        campaign, agent = archive.campaigns.get(trial.uid), rng.choice(trial.agents)
-        run = submissions.submit(archive, campaign, agent, edit, str(number)).run
-        epoch = leases.lease(archive, trial.uid, "search", str(number), True).epoch
-        report = Report(epoch=epoch, outcome="scored", score=rng.gauss(number / 2000, 1))
-        failure = Report(epoch=epoch, outcome="crashed", detail="It raised ValueError.")
-        leases.report(archive, archive.runs.get(run), failure if rng.random() < 0.05 else report)
-        commits.append(archive.runs.get(run).result)
-    asyncio.run(archive.record.make_durable())
+        report = {"outcome": "scored", "score": rng.gauss(number / 2000, 1)}
+        if rng.random() < 0.05:
+            report = {"outcome": "crashed", "detail": "It raised ValueError."}
+        commits.append(await trial.add_result(rng.choice(trial.agents), edit, **report))
+    await archive.housekeeping.write_repositories()
     archive.close()
     return trial
 
@@ -55,7 +50,7 @@ def show_page(owner: Archive, uid: str) -> None:
 
 def measure() -> Iterator[Row]:
     with local.scratch() as root, ExitStack() as running:
-        trials = [fill(root / str(size), size) for size in (LONG, SHORT)]
+        trials = [asyncio.run(fill(root / str(size), size)) for size in (LONG, SHORT)]
         folders = [StateFolder(trial.stage.folder) for trial in trials]
         starts = medians(5, [partial(start_and_stop, folder) for folder in folders])
         briefs, pages = [], []

@@ -19,10 +19,10 @@ from benchmarks.performance import local
 from benchmarks.performance.rows import Row, medians, within
 from collegium.api.papers import Paper
 from collegium.providers import Providers
-from collegium_archive.archive import Archive
-from collegium_archive.preprints.embedder import DIMENSIONS, Embedder
-from collegium_archive.preprints.passages import Passages
-from collegium_archive.preprints.vectors import Where
+from collegium_archive.service import ArchiveService
+from collegium_archive.stores.search.embedder import DIMENSIONS, Embedder
+from collegium_archive.stores.search.passages import Passages
+from collegium_archive.stores.search.vectors import Where
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
 
@@ -55,8 +55,8 @@ class Library:
         self._rng = numpy.random.default_rng(0)
 
     async def grow(self, papers: int) -> None:
-        with closing(Archive(self.folder, Providers())) as archive:
-            embed = archive.search.embedder.embed
+        with closing(ArchiveService(self.folder, Providers())) as archive:
+            embed = archive.embedder.embed
             pool, self.queries = numpy.array(await embed(SENTENCES)), numpy.array(await embed(QUERIES))
             for sentence in PLANTED.keys() - self.planted.keys():
                 pages = self._rng.choice(SENTENCES, 14 * PASSAGES_A_PAPER)
@@ -88,7 +88,7 @@ class Library:
         return mean(shares)
 
 
-def _add(archive: Archive, text: str) -> Paper:
+def _add(archive: ArchiveService, text: str) -> Paper:
     listing = {"kind": "upload", "namespace": "default", "library": "default", "author": "benchmark"}
     paper = Paper.model_validate(
         listing | {"title": "A study", "abstract": text[:300], "created": datetime.now(UTC)}

@@ -9,8 +9,8 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from collegium import serving
 from collegium.providers import Providers
 from collegium_archive.app import create_app
-from collegium_archive.archive import Archive
-from collegium_archive.preprints.arxiv_search import API
+from collegium_archive.papers.arxiv_search import API
+from collegium_archive.service import ArchiveService
 
 
 def main() -> None:
@@ -23,8 +23,10 @@ def main() -> None:
     parser.add_argument("--without-login", action="store_true", help="for loopback: no token means the owner")
     flags = parser.parse_args()
     key = serving.signing_key()
-    with closing(Archive(flags.state, Providers.read(flags.providers), flags.qdrant_url)) as archive:
-        app = create_app(archive, key, without_login=flags.without_login, arxiv_url=flags.arxiv)
+    providers = Providers.read(flags.providers)
+    archive = ArchiveService(flags.state, providers, qdrant_url=flags.qdrant_url, arxiv_url=flags.arxiv)
+    with closing(archive):
+        app = create_app(archive, key, without_login=flags.without_login)
         serving.serve(app, flags, archive.signals.close)
 
 

@@ -1,66 +1,48 @@
 """The archive as a web application."""
 
 import asyncio
-import errno
-import logging
-import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
-from starlette.exceptions import HTTPException
 
-from collegium.api.base import CollegiumError, explain
-from collegium_archive.archive import Archive
-from collegium_archive.errors import DISK_FULL, Refusal
-from collegium_archive.housekeeping import keep_house
-from collegium_archive.metrics import CampaignMetrics
-from collegium_archive.preprints.arxiv_search import Arxiv
 from collegium_archive.routes import agentrxiv, agents, backups, calls, campaigns, git, papers, record, runs
-from collegium_archive.routes.gate import Gate, refusal_response
+from collegium_archive.routes.errors import ANSWERED, status_and_reason
+from collegium_archive.routes.gate import Gate
+from collegium_archive.routes.metrics import CampaignMetrics
+from collegium_archive.service import ArchiveService
 from collegium_archive.web import campaigns as campaign_pages
 from collegium_archive.web import contributions, login
 from collegium_archive.web import papers as paper_pages
-from collegium_archive.web.rendering import STATIC
-
-log = logging.getLogger(__name__)
+from collegium_archive.web.rendering import STATIC, page
 
 
-def create_app(
-    archive: Archive, key: str, *, without_login: bool = False, arxiv_url: str | None = None
-) -> FastAPI:
+def create_app(archive: ArchiveService, key: str, *, without_login: bool = False) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        housekeeping = asyncio.create_task(keep_house(archive))
+        housekeeping = asyncio.create_task(archive.housekeeping.run())
         yield
         housekeeping.cancel()
-        await archive.record.make_durable()
+        # So that a person who looks in the state folder finds the repositories whole.
+        await archive.housekeeping.write_repositories()
 
     app = FastAPI(title="Collegium archive", lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.archive = archive
+    app.state.parts = {type(part): part for part in vars(archive).values()}
     app.state.key = key
-    app.state.arxiv = Arxiv(arxiv_url) if arxiv_url else None
-    app.add_middleware(Gate, key=key, without_login=without_login)
+    app.add_middleware(Gate, key=key, without_login=without_login, refuse=_refuse)
     for routes in (calls, runs, agents, campaigns, record, git, papers, backups):
         app.include_router(routes.router, prefix="/api/v1")
     for routes in (agentrxiv, campaign_pages, contributions, paper_pages, login):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
-    for kind in (
-        CollegiumError,
-        HTTPException,
-        RequestValidationError,
-        UnicodeError,
-        OSError,
-        sqlite3.OperationalError,
-    ):
-        app.add_exception_handler(kind, _answer)
+    for kind in ANSWERED:
+        app.add_exception_handler(kind, _refuse)
 
     registry = CollectorRegistry()
-    registry.register(CampaignMetrics(archive))
+    registry.register(CampaignMetrics(archive.campaigns, archive.totals, archive.progress))
     ProcessCollector(registry=registry)
 
     @app.get("/healthz", status_code=204)
@@ -74,24 +56,10 @@ def create_app(
     return app
 
 
-async def _answer(request: Request, error: Exception) -> Response:
-    return refusal_response(request, _as_refusal(error))
-
-
-def _as_refusal(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
-        return error
-    if isinstance(error, HTTPException):
-        reason = {404: "NotFound", 413: "TooLarge"}.get(error.status_code, "Invalid")
-        return Refusal(error.status_code, reason, error.detail)
-    if isinstance(error, RequestValidationError):
-        return Refusal(422, "Invalid", explain(error.errors()))
-    if isinstance(error, UnicodeError):
-        return Refusal(422, "Invalid", "The request holds text that is not valid Unicode.")
-    if isinstance(error, CollegiumError):
-        return Refusal(422, type(error).__name__, str(error))
-    log.error("Storage failed", exc_info=error)
-    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-    if full or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
-        return Refusal(507, DISK_FULL.reason, DISK_FULL.message)
-    return Refusal(503, "StorageFailed", f"The archive could not use its disk: {error}")
+async def _refuse(request: Request, error: Exception) -> Response:
+    """A page for a browser, and JSON for anything else."""
+    status, why = status_and_reason(error)
+    if "text/html" in request.headers.get("accept", ""):
+        template = "login" if status == 401 else "error"
+        return page(template, status, reason=why.reason, message=why.message, refused=False)
+    return JSONResponse(why.to_json(), status)

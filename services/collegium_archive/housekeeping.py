@@ -1,79 +1,87 @@
-"""What happens with nobody asking: clocks run, silent leases and calls lapse, campaigns conclude."""
+"""What happens with nobody asking: clocks run, campaigns conclude, and the views catch up."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
-from collegium_archive.archive import Archive
-from collegium_archive.campaigns import confirmation, lifecycle, waiting
-from collegium_archive.campaigns.progress import obstacle
-from collegium_archive.campaigns.store import Campaign
-from collegium_archive.ledger import settlements
-from collegium_archive.queue import leases
-from collegium_archive.signals import ANY
+from collegium_archive.commands.findings import FindingCommands
+from collegium_archive.commands.ticks import TickCommands
+from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.campaigns import CampaignStore
+from collegium_archive.stores.record.clusters import ClusterStore
+from collegium_archive.stores.record.repositories import Repositories
+from collegium_archive.stores.search.index import SearchIndex
+from collegium_archive.system import Clock
+from collegium_archive.system.signals import ANY, Signals
 
 TICK_SECONDS = 1.0
-ATTENDED_SECONDS = 60
-FLUSH_SECONDS = 10
-"""Until commits and transcripts are files on the disk, state.db keeps them."""
+GAP_SECONDS = 5.0
+"""A longer time between two ticks means that the archive was paused, or could not write."""
+FILES_SECONDS = 10
+"""How often rows are written out as blobs' files and as Git repositories."""
 EMBEDDING_SECONDS = 60
 """A search or a view catches up by itself. Until then, a short campaign need not load the model."""
 log = logging.getLogger(__name__)
 
 
-def tick(archive: Archive, elapsed: float) -> None:
-    archive.record.catch_up()
-    settlements.lapse_silent(archive)
-    campaigns = archive.campaigns.active()
-    running = [campaign.uid for campaign in campaigns if _is_running(archive, campaign)]
-    archive.campaigns.add_running_time(running, elapsed)
-    for campaign in campaigns:
-        try:
-            leases.lapse_silent(archive, campaign)
-            lifecycle.advance(archive, campaign.uid)
-        except Exception:
-            log.exception("Campaign %s could not be advanced", campaign.uid)
+@dataclass
+class Housekeeping:
+    ticks: TickCommands
+    findings: FindingCommands
+    campaigns: CampaignStore
+    blobs: BlobStore
+    repositories: Repositories
+    search: SearchIndex
+    clusters: ClusterStore
+    signals: Signals
+    clock: Clock
+    _ticked_at: float | None = None
+    _concluded_until: str | None = None
+    _written_until: str | None = None
 
+    async def run(self) -> None:
+        await asyncio.gather(
+            _repeat(self._tick, TICK_SECONDS),
+            _repeat(self._conclude, 0.05),
+            _repeat(self.write_repositories, FILES_SECONDS),
+            _repeat(self.blobs.write_pending, FILES_SECONDS),
+            _repeat(self._embed, EMBEDDING_SECONDS),
+        )
 
-async def conclude(archive: Archive, uids: list[str] | None = None) -> None:
-    campaigns = archive.campaigns.active() if uids is None else map(archive.campaigns.get, uids)
-    for campaign in [campaign for campaign in campaigns if confirmation.is_due(archive, campaign)]:
-        try:
-            await confirmation.conclude(archive, campaign)
-        except Exception:
-            log.exception("Campaign %s could not be concluded", campaign.uid)
+    async def write_repositories(self) -> None:
+        changed, cursor = self.signals.since(self._written_until), self.signals.cursor
+        for uid in self.campaigns.uids() if changed is None else changed:
+            if self.repositories.is_behind(uid):
+                await self.repositories.catch_up(self.campaigns.get(uid))
+        self._written_until = cursor
 
+    async def _tick(self) -> None:
+        now = self.clock()
+        if self._ticked_at is None:
+            self.ticks.tick(TICK_SECONDS, after_gap=True)
+        else:
+            elapsed = max(0, now - self._ticked_at)
+            self.ticks.tick(min(elapsed, GAP_SECONDS), after_gap=elapsed > GAP_SECONDS)
+        self._ticked_at = now
 
-async def keep_house(archive: Archive) -> None:
-    last, cursor = archive.clock(), None
+    async def _conclude(self) -> None:
+        changed = self.signals.since(self._concluded_until)
+        self._concluded_until = self.signals.cursor
+        # When nothing has changed for a while, all are looked at, so that one that failed is tried again.
+        for uid in changed or self.campaigns.active_uids():
+            try:
+                await self.findings.conclude(uid)
+            except Exception:
+                log.exception("Campaign %s could not be concluded", uid)
+        if self._concluded_until == self.signals.cursor:
+            await self.signals.wait(ANY, 5)
 
-    async def clock() -> None:
-        nonlocal last
-        now, before = archive.clock(), last
-        last = now
-        # A longer gap is a machine that slept, not time in which anyone worked.
-        tick(archive, min(max(0, now - before), 10 * TICK_SECONDS))
-
-    async def findings() -> None:
-        nonlocal cursor
-        changed, cursor = archive.signals.since(cursor), archive.signals.cursor
-        await conclude(archive, changed or None)
-        if cursor == archive.signals.cursor:
-            await archive.signals.wait(ANY, 5)
-
-    async def embeddings() -> None:
-        await archive.search.catch_up()
-        for campaign in archive.campaigns.active():
+    async def _embed(self) -> None:
+        await self.search.catch_up()
+        for campaign in map(self.campaigns.get, self.campaigns.active_uids()):
             if campaign.spec.strategy == "Graph" and campaign.searching:
-                await archive.clusters.catch_up(campaign.uid)
-
-    await asyncio.gather(
-        _repeat(clock, TICK_SECONDS),
-        _repeat(findings, 0.05),
-        _repeat(archive.record.make_durable, FLUSH_SECONDS),
-        _repeat(archive.blobs.write_pending, FLUSH_SECONDS),
-        _repeat(embeddings, EMBEDDING_SECONDS),
-    )
+                await self.clusters.catch_up(campaign.uid)
 
 
 async def _repeat(work: Callable[[], Awaitable[None]], pause: float) -> None:
@@ -83,9 +91,3 @@ async def _repeat(work: Callable[[], Awaitable[None]], pause: float) -> None:
             await work()
         except Exception:
             log.exception("Housekeeping failed, and will try again")
-
-
-def _is_running(archive: Archive, campaign: Campaign) -> bool:
-    """An archive that is only being read, as under `collegium serve`, spends nobody's duration."""
-    attended = any(archive.pulses.heard(("attended", uid), ATTENDED_SECONDS) for uid in (campaign.uid, ANY))
-    return attended and not obstacle(archive, campaign) and not waiting.is_halted(archive, campaign)

@@ -1,11 +1,12 @@
-import asyncio
-import subprocess
+import tarfile
 
 import pytest
 
 from collegium.client import Refused
-from collegium_archive import backups
+from collegium_archive.commands import backups
 from tests.support.stage import Stage
+
+pytestmark = pytest.mark.sqlite
 
 
 def back_up(stage):
@@ -20,7 +21,6 @@ def test_a_restored_archive_has_everything_and_its_running_campaign_goes_on(stag
     running = stage.campaign()
     running.experiment(50)
     running.submit(70)
-    asyncio.run(stage.archive.record.make_durable())
 
     def contents(stage):
         archive, progress = stage.operator, stage.operator.campaigns()
@@ -36,25 +36,21 @@ def test_a_restored_archive_has_everything_and_its_running_campaign_goes_on(stag
 
 def test_what_is_written_during_a_backup_is_left_out_whole(stage, tmp_path, monkeypatch):
     trial = stage.campaign()
-    best, opened = trial.experiment(50), backups.open_state
+    best, opened = trial.experiment(50), tarfile.open
 
-    def write_meanwhile(path):
+    def write_meanwhile(*arguments):
         trial.experiment(70)
         stage.campaign(name="later")
-        return opened(path)
+        return opened(*arguments)
 
     with monkeypatch.context() as patched:
-        patched.setattr(backups, "open_state", write_meanwhile)
-        backup = backups.back_up(stage.folder, tmp_path).read_bytes()
+        patched.setattr(tarfile, "open", write_meanwhile)
+        backup = backups.pack(stage.folder, tmp_path).read_bytes()
     restored = Stage(tmp_path / "restored")
     restored.operator.request("POST", "/backup", backup)
-    (repository,) = (restored.folder / "git").iterdir()
-    commits = subprocess.check_output(["git", "rev-list", "--all"], cwd=repository, text=True).split()
-    assert (
-        set(commits)
-        == {c.commit for c in restored.operator.contributions(trial.uid)}
-        == {best.commit, *best.parents}
-    )
+    (progress,) = restored.operator.campaigns()
+    assert (progress.best.commit, progress.spent.experiments) == (best.commit, 1)
+    assert [one.commit for one in restored.operator.contributions(trial.uid)] == [*best.parents, best.commit]
 
 
 def test_a_restore_refuses_an_archive_in_use_and_a_file_that_is_cut_short(stage, tmp_path):

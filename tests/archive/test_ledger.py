@@ -6,6 +6,7 @@ import pytest
 
 from collegium.api.calls import OpenCalls
 from collegium.client import Refused
+from collegium_archive.stores.blobs import PENDING
 from tests.support.stage import MODEL, SCRIPTED, Stage, Trial
 
 
@@ -96,7 +97,7 @@ def test_a_transcript_outlives_a_crash_before_and_after_it_becomes_a_file(stage)
             )
         assert "Why is it so?" in stage.operator.forward("GET", page, {}, b"").text
         asyncio.run(stage.archive.blobs.write_pending())
-    assert stage.archive.database.rows("SELECT * FROM pending_blobs") == []
+    assert stage.archive.database.rows(PENDING.select()) == []
 
 
 def test_an_unknown_price_stops_a_campaign_with_a_usd_budget_before_it_starts(stage):

@@ -1,19 +1,23 @@
 import asyncio
 import shutil
-import sqlite3
 import subprocess
 
 import pytest
+from sqlalchemy import text
 
-from collegium.api.base import CollegiumError
 from collegium.api.record import Note
 from collegium.client import Unreachable
-from collegium_archive import files
+from collegium_archive.stores.record.index import CONTRIBUTIONS
 from tests.support import dial
 
 
 def git(*arguments, cwd):
     return subprocess.run(["git", *arguments], cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+def repository_of(trial):
+    asyncio.run(trial.stage.archive.housekeeping.write_repositories())
+    return trial.stage.archive.repositories.path(trial.uid)
 
 
 def busy(stage):
@@ -31,7 +35,7 @@ def busy(stage):
 def test_git_clone_gives_every_contribution_and_nothing_hidden(stage, tmp_path):
     trial = busy(stage)
     trial.conclude()
-    git("clone", stage.archive.record.git.path(trial.uid), "clone", cwd=tmp_path)
+    git("clone", repository_of(trial), "clone", cwd=tmp_path)
     clone = tmp_path / "clone"
     git("fsck", "--strict", cwd=clone)
     assert set(git("rev-list", "--all", cwd=clone).split()) == {c.commit for c in trial.contributions}
@@ -46,29 +50,31 @@ def test_git_clone_gives_every_contribution_and_nothing_hidden(stage, tmp_path):
     assert not any(item.id in history for item in trial.bundle("confirmation").items)
 
 
-def test_what_was_acknowledged_survives_a_power_cut_that_empties_unflushed_files(stage):
+def test_a_repository_is_mended_after_a_power_cut_that_empties_its_unflushed_files(stage):
     trial = stage.campaign()
-    asyncio.run(stage.archive.record.make_durable())
-    repository = stage.archive.record.git.path(trial.uid)
-    flushed = set(repository.rglob("*"))
-    trial.experiment(60)
-    before = trial.contributions
+    repository = repository_of(trial)
+    flushed = {path: path.read_bytes() for path in repository.rglob("*") if path.is_file()}
+    best = trial.experiment(60)
+    repository_of(trial)
     with stage.down():
-        for path in set(repository.rglob("*")) - flushed:
+        for path in repository.rglob("*"):
             if path.is_file():
-                path.write_bytes(b"")
-        shutil.rmtree(stage.folder / "index")
-    assert trial.contributions == before
-    git("fsck", "--strict", cwd=repository)
+                path.write_bytes(flushed.get(path, b""))
+    git("fsck", "--strict", cwd=repository_of(trial))
+    assert git("rev-parse", "main", cwd=repository).strip() == best.commit
 
 
-def test_the_index_is_rebuilt_from_git(stage):
+def test_the_repository_and_the_index_are_rebuilt_with_the_same_commits(stage):
     trial = busy(stage)
-    before = trial.contributions, trial.brief()
-    asyncio.run(stage.archive.record.make_durable())
+
+    def contents():
+        return trial.contributions, trial.brief(), git("show-ref", cwd=repository_of(trial))
+
+    before = contents()
+    stage.archive.database.run(CONTRIBUTIONS.delete())
     with stage.down():
-        shutil.rmtree(stage.folder / "index")
-    assert (trial.contributions, trial.brief()) == before
+        shutil.rmtree(stage.folder / "git")
+    assert contents() == before
 
 
 def test_a_full_disk_gives_a_clear_error_and_loses_nothing(stage, monkeypatch):
@@ -80,23 +86,25 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(stage, monkeypatch):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patched:
-        patched.setattr(files, "replace", full)
+        # The commit is made by then, and must go with the rest of the transaction.
+        patched.setattr(stage.archive.campaigns, "save", full)
         with pytest.raises(Unreachable, match="disk is full"):
             trial.report(lease)
+    assert len(trial.contributions) == 1
     trial.report(lease)
-    stage.wait(1)
-    assert trial.progress.spent.experiments == 1
+    assert (len(trial.contributions), trial.progress.spent.experiments) == (2, 1)
     assert trial.brief().files == {"solution.py": dial.solution(60)}
 
 
+@pytest.mark.sqlite
 def test_a_full_database_refuses_the_write_whole(stage):
     trial, database = stage.campaign(), stage.archive.database
-    database.run(f"PRAGMA max_page_count = {database.value('PRAGMA page_count')}")
+    database.run(text(f"PRAGMA max_page_count = {database.value(text('PRAGMA page_count'))}"))
     long = dial.solution(60) + f"PADDING = '{'x' * 100_000}'\n"
     with pytest.raises(Unreachable, match="disk is full"):
         trial.submit(long, key="k")
     assert trial.progress.open_runs == {}
-    database.run("PRAGMA max_page_count = 1000000")
+    database.run(text("PRAGMA max_page_count = 1000000"))
     assert not trial.submit(long, key="k")["duplicate"]
 
 
@@ -121,13 +129,13 @@ def test_a_deleted_campaign_keeps_its_record(stage):
     assert trial.contributions[: len(before)] == before
 
 
-@pytest.mark.parametrize("text", ["LEVEL = 60", "LEVEL = 60\r\nÄ = 1\r\n", "LEVEL = 60\n\x0c\nX = '\r'\n"])
-def test_git_apply_takes_the_patch(stage, tmp_path, text):
+@pytest.mark.parametrize("code", ["LEVEL = 60", "LEVEL = 60\r\nÄ = 1\r\n", "LEVEL = 60\n\x0c\nX = '\r'\n"])
+def test_git_apply_takes_the_patch(stage, tmp_path, code):
     trial = stage.campaign()
-    (tmp_path / "change.patch").write_bytes(stage.operator.patch(trial.uid, trial.experiment(text).commit))
+    (tmp_path / "change.patch").write_bytes(stage.operator.patch(trial.uid, trial.experiment(code).commit))
     (tmp_path / "solution.py").write_text(dial.SOLUTION)
     git("apply", "change.patch", cwd=tmp_path)
-    assert (tmp_path / "solution.py").read_bytes() == text.encode()
+    assert (tmp_path / "solution.py").read_bytes() == code.encode()
 
 
 def test_the_change_feed_gives_only_what_changed_and_everything_after_a_restart(stage):
@@ -139,8 +147,3 @@ def test_the_change_feed_gives_only_what_changed_and_everything_after_a_restart(
     with stage.down():
         pass
     assert len(stage.operator.changes(cursor, 0).campaigns) == 2
-
-
-def test_a_state_folder_from_a_newer_release_is_refused_untouched(stage):
-    with pytest.raises(CollegiumError, match="newer Collegium"), stage.down():
-        sqlite3.connect(stage.folder / "state.db").execute("PRAGMA user_version = 999")

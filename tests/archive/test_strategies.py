@@ -1,6 +1,5 @@
 """Scripted campaigns: the test plays each agent, and does what its brief says."""
 
-import asyncio
 import shutil
 from itertools import count
 from uuid import uuid4
@@ -10,7 +9,7 @@ import pytest
 from collegium.api.base import Reason
 from collegium.api.record import Note
 from collegium.client import Refused
-from collegium_archive.record.views import NODE_VIEWS, TALLY_VIEWS
+from collegium_archive.stores.record.views import NODE_VIEWS, TALLY_VIEWS
 from tests.support import dial
 
 
@@ -161,7 +160,6 @@ def test_deleting_the_index_and_reindexing_gives_the_same_views(stage):
     before = views()
     assert all(before.values())
     assert (before["clusters"][0].name, before["clusters"][0].count) == (said[0], 3)
-    asyncio.run(stage.archive.record.make_durable())
     with stage.down():
         shutil.rmtree(stage.folder / "index")
     stage.operator.request("POST", "/reindex")

@@ -11,16 +11,14 @@ import pytest
 from playwright.sync_api import expect
 
 from collegium.api.record import Note, Submission
-from collegium.api.runs import Report
 from collegium.tokens import Claims
-from collegium_archive.agents.situation import guest
-from collegium_archive.queue import results, submissions
+from collegium_archive.queries.agent_view import guest
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
 from tests.support import dial, pdfs
 from tests.support.laboratory import scientist
 from tests.support.provider import ScriptedProvider
-from tests.support.stage import Stage, Trial
+from tests.support.stage import Stage, Trial, run
 from tests.support.workspace import MODEL, eventually
 
 HOSTILE = "<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -93,25 +91,15 @@ def filled(tmp_path_factory):
             "files": {"solution.py": f"N = {number}"},
         }
         report = {"outcome": "scored", "score": parent.score + rng.gauss(-0.004, 0.01)}
-        with archive.changing(large.uid):
-            run = archive.runs.submit(
-                archive.campaigns.get(large.uid),
-                "experiment",
-                f"lab-{number % 4}",
-                Submission(**made),
-                str(number),
-            )
-            results.finish(
-                archive,
-                archive.runs.get(run),
-                Report(epoch=0, **report if number % 20 else {"outcome": "crashed", "detail": "NameError"}),
-            )
+        if number % 20 == 0:
+            report = {"outcome": "crashed", "detail": "NameError"}
+        run(large.add_result(large.agents[number % 4], Submission(**made), **report))
         scored += [one for one in large.record.recent(1) if one.score is not None]
     joined = stage.campaign(name="joined")
     edit = Submission(
         parents=[joined.progress.baseline.commit], description="By hand", files={"solution.py": "N = 1"}
     )
-    submissions.submit(archive, archive.campaigns.get(joined.uid), guest("visitor_guest"), edit, "guest")
+    run(archive.submission_commands.submit(joined.uid, guest("visitor_guest"), edit, "guest"))
     Trial(stage, name="broken").referee(outcome="crashed", detail="No module named 'jax'")
     Trial(stage, name="new")
     archive.close()

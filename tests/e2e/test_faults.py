@@ -116,9 +116,9 @@ def test_campaigns_outlive_the_death_of_every_part(tenant, installation, provide
         assert status.finding.verdict == "Confirmed"
         assert {agent.state for agent in status.agents} == {"Finished"}
 
-        (pod,) = installation.list("pods", "app.kubernetes.io/component=archive")
-        repository = f"/var/lib/collegium/state/git/{uids[name]}.git"
-        installation.kubectl("cp", f"{pod['metadata']['name']}:{repository}", str(tmp_path / name))
+        bundle = tmp_path / f"{name}.bundle"
+        bundle.write_bytes(archive.request("GET", f"/campaigns/{uids[name]}/bundle").content)
+        run("git", "clone", "--mirror", bundle, tmp_path / name)
         run("git", "--git-dir", tmp_path / name, "fsck", "--strict")
         in_git = run("git", "--git-dir", tmp_path / name, "rev-list", "--all").split()
         assert {one.commit for one in record} <= set(in_git)

@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 
 from collegium.api.papers import Document, Draft, Section, Source
 from collegium.client import Refused
-from collegium_archive.preprints.formats.latex import bibtex, latex
-from collegium_archive.preprints.formats.markdown import markdown
-from collegium_archive.preprints.formats.pdf import pdf
+from collegium_archive.papers.formats.latex import bibtex, latex
+from collegium_archive.papers.formats.markdown import markdown
+from collegium_archive.papers.formats.pdf import pdf
 from tests.support import pdfs
 from tests.support.stage import Stage
 from tests.support.workspace import free_port

@@ -4,8 +4,8 @@ import pytest
 from qdrant_client import QdrantClient
 from qdrant_edge import Bm25
 
-from collegium_archive.preprints.embedder import DIMENSIONS
-from collegium_archive.preprints.vectors import Embedded, Passage, Served, Where
+from collegium_archive.stores.search.embedder import DIMENSIONS
+from collegium_archive.stores.search.vectors import Embedded, Passage, Served, Where
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
 BM25 = Bm25()

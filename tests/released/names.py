@@ -19,7 +19,7 @@ from starlette.testclient import TestClient
 import collegium.api
 from collegium.providers import Providers
 from collegium.tasks.spec import TaskSpec
-from collegium_archive.metrics import DESCRIPTIONS
+from collegium_archive.routes.metrics import DESCRIPTIONS
 from collegium_gateway.app import create_app
 from tests.support.stage import KEY, Stage
 

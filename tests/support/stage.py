@@ -14,12 +14,12 @@ from collegium.api.lab import LabSpec
 from collegium.api.plan import Agent, Desired
 from collegium.api.record import Submission
 from collegium.api.runs import Bundle, Lease, Report
-from collegium.decisions.strategies.protocol import Scope
+from collegium.decisions.lifecycle.events import LeaseAsked
 from collegium.providers import Providers
 from collegium.tokens import Claims, sign
-from collegium_archive import housekeeping
 from collegium_archive.app import create_app
-from collegium_archive.archive import Archive
+from collegium_archive.service import ArchiveService
+from collegium_archive.system.workers import WorkerPool
 from tests.support import dial
 
 KEY = "a signing key that only tests have"
@@ -27,17 +27,33 @@ MODEL = "scripted/small"
 SCRIPTED = {"url": "http://127.0.0.1:1/v1", "models": {"small": {"prices": {"input": 1, "output": 2}}}}
 
 
+class InThread(WorkerPool):
+    """Starting a process for each test would take longer than the test."""
+
+    async def run(self, function, *arguments, **named):
+        return await asyncio.to_thread(function, *arguments, **named)
+
+
+def run(coroutine):
+    """On another thread, because Playwright keeps an event loop running on this one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
 class Stage:
-    def __init__(self, folder, providers=None, **options):
+    def __init__(self, folder, providers=None, without_login=False, **options):
+        """`options` are those of `ArchiveService`."""
+        self._without_login = without_login
         self.folder = folder
         self.now = 1_800_000_000.0
         self.providers = Providers.model_validate({"providers": {"scripted": SCRIPTED} | (providers or {})})
-        self._options = options
+        self._options = {"workers": InThread()} | options
         self.open()
 
     def open(self):
-        self.archive = Archive(self.folder, self.providers, clock=lambda: self.now)
-        self.app = create_app(self.archive, KEY, **self._options)
+        self.archive = ArchiveService(self.folder, self.providers, clock=lambda: self.now, **self._options)
+        self.archive.tick_commands.tick(0, after_gap=True)
+        self.app = create_app(self.archive, KEY, without_login=self._without_login)
         self.http = TestClient(self.app, base_url="http://localhost")
         self.operator = self.client(role="operator")
 
@@ -54,7 +70,7 @@ class Stage:
     def wait(self, seconds):
         self.now += seconds
         self.operator.changes(None, 0)
-        housekeeping.tick(self.archive, seconds)
+        self.archive.tick_commands.tick(seconds)
 
     def campaign(self, **settings):
         """One whose baseline is scored, and whose agents may search."""
@@ -103,7 +119,7 @@ class Trial:
 
     @property
     def record(self):
-        return self.stage.archive.record.of(self.uid, Scope())
+        return self.stage.archive.record.view(self.uid)
 
     def agent(self, number=0):
         return self.stage.client(
@@ -133,6 +149,14 @@ class Trial:
         self.submit(level, agent, key, **more)
         self.referee(**report or {})
         return self.record.get(self.submit(level, agent, key, **more)["contribution"]["commit"])
+
+    async def add_result(self, agent, submission, **report):
+        """As `experiment` does, but without HTTP, to fill a long record quickly. Gives the commit."""
+        archive, key = self.stage.archive, uuid4().hex
+        ticket = await archive.submission_commands.submit(self.uid, agent, submission, key)
+        lease = archive.run_commands.lease(self.uid, LeaseAsked("search", key))
+        await archive.run_commands.report(archive.runs.get(ticket.run), Report(epoch=lease.epoch, **report))
+        return archive.runs.get(ticket.run).result
 
     def bundle(self, pool="search"):
         return Bundle.model_validate(
@@ -169,9 +193,7 @@ class Trial:
             self.end_search()
         self.put("Confirming")
         self.referee("confirmation")
-        # On another thread, because Playwright keeps an event loop running on this one.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, housekeeping.conclude(self.stage.archive)).result()
+        run(self.stage.archive.finding_commands.conclude(self.uid))
         return self.progress.finding
 
     def reserve(self, input_tokens=1000, output_tokens=1000, agent=0, lease=None, model=MODEL):

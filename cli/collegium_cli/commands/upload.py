@@ -15,7 +15,7 @@ def command(
 ) -> None:
     """Adds PDFs to a library, for its labs to read."""
     from collegium.client import Refused
-    from collegium_archive.preprints.pdf_text import MAX_BYTES, TOO_LARGE
+    from collegium_archive.papers.pdf_text import MAX_BYTES, TOO_LARGE
     from collegium_cli.output import show, show_json, tell
     from collegium_cli.place import Place
 

@@ -18,8 +18,8 @@ from collegium.client import Archive
 from collegium.providers import KEY_VARIABLES, Providers
 from collegium.sockets import listen
 from collegium.tokens import KEY_VARIABLE, Claims, Role, sign
-from collegium_archive.files import replace
-from collegium_archive.lock import InUse, lock
+from collegium_archive.system.files import replace
+from collegium_archive.system.lock import InUse, lock
 from collegium_cli.local.process import Process, module
 from collegium_cli.local.state import StateFolder
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from collegium.api.base import CollegiumError
 from collegium.api.campaign import Campaign
-from collegium_archive.files import replace
+from collegium_archive.system.files import replace
 
 
 class StateFolder:

@@ -1,37 +1,25 @@
 """Routes that copy the whole archive out and in. They cross namespaces, so they need the operator's token."""
 
-import asyncio
 import shutil
-from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
-from collegium_archive import backups
-from collegium_archive.routes.access import AsOperator
+from collegium_archive.commands.backups import BackupCommands
+from collegium_archive.routes.access import OPERATOR_ONLY
+from collegium_archive.routes.parts import Given
 
-router = APIRouter()
+router = APIRouter(dependencies=OPERATOR_ONLY)
 
 
 @router.get("/backup")
-async def back_up(archive: AsOperator) -> Response:
-    work = Path(mkdtemp(dir=archive.folder / "staging"))
-    try:
-        made = await asyncio.to_thread(backups.back_up, archive.folder, work)
-    except BaseException:
-        shutil.rmtree(work)
-        raise
-    return FileResponse(made, media_type="application/x-tar", background=BackgroundTask(shutil.rmtree, work))
+async def back_up(commands: Given[BackupCommands]) -> Response:
+    made = await commands.back_up()
+    clean_up = BackgroundTask(shutil.rmtree, made.parent)
+    return FileResponse(made, media_type="application/x-tar", background=clean_up)
 
 
 @router.post("/backup")
-async def restore(archive: AsOperator, request: Request) -> dict[str, int]:
-    with TemporaryDirectory(dir=archive.folder / "staging") as work:
-        with Path(work, "backup.tar").open("wb") as file:
-            async for part in request.stream():
-                file.write(part)
-        backups.require_empty(archive)
-        await backups.restore(archive, Path(file.name), Path(work))
-    return {"campaigns": len(archive.campaigns.all())}
+async def restore(request: Request, commands: Given[BackupCommands]) -> dict[str, int]:
+    return {"campaigns": await commands.restore(request.stream())}

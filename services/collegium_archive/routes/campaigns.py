@@ -1,89 +1,103 @@
 """Routes for drivers and owners."""
 
-import asyncio
-
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from collegium.api.approvals import Approval, Decision
 from collegium.api.plan import Changes, Desired, Progress
-from collegium.api.task import PushedTask, TaskFiles
-from collegium_archive.campaigns import intake
-from collegium_archive.campaigns.progress import progress
-from collegium_archive.routes.access import AsAnyone, AsOperator, AsOwner, Namespace, Number, Uid, Wait
-from collegium_archive.signals import ANY
+from collegium.api.task import PushedTask
+from collegium_archive.commands.approvals import ApprovalCommands
+from collegium_archive.commands.campaigns import CampaignCommands
+from collegium_archive.commands.indexing import IndexCommands
+from collegium_archive.queries.progress import ProgressQuery
+from collegium_archive.routes.access import OPERATOR_ONLY, AsAnyone, AsOwner, Namespace, Number, Uid, Wait
+from collegium_archive.routes.parts import Given
+from collegium_archive.stores.campaigns import CampaignStore
+from collegium_archive.system.heartbeats import Heartbeats
+from collegium_archive.system.signals import ANY, Signals
 
 router = APIRouter()
 
 
-@router.put("/campaigns/{uid}")
-async def put_campaign(archive: AsOperator, uid: Uid, desired: Desired) -> Progress:
-    await intake.put(archive, uid, desired)
-    return progress(archive, archive.campaigns.get(uid))
+@router.put("/campaigns/{uid}", dependencies=OPERATOR_ONLY)
+async def put_campaign(
+    uid: Uid, desired: Desired, commands: Given[CampaignCommands], progress: Given[ProgressQuery]
+) -> Progress:
+    return progress.of(await commands.apply(uid, desired))
 
 
-@router.put("/campaigns/{uid}/task")
-async def put_task(archive: AsOperator, uid: Uid, files: TaskFiles) -> Progress:
-    await intake.pin(archive, archive.campaigns.get(uid), files.files)
-    return progress(archive, archive.campaigns.get(uid))
+@router.put("/campaigns/{uid}/task", dependencies=OPERATOR_ONLY)
+async def put_task(
+    uid: Uid, request: Request, commands: Given[CampaignCommands], progress: Given[ProgressQuery]
+) -> Progress:
+    """The body is `TaskFiles`. It may be large, so the command parses it."""
+    return progress.of(await commands.pin_task(uid, await request.body()))
 
 
-@router.delete("/campaigns/{uid}", status_code=204)
-async def abandon(archive: AsOperator, uid: Uid) -> None:
-    if campaign := archive.campaigns.find(uid):
-        intake.abandon(archive, campaign)
+@router.delete("/campaigns/{uid}", status_code=204, dependencies=OPERATOR_ONLY)
+async def abandon(uid: Uid, commands: Given[CampaignCommands]) -> None:
+    commands.delete(uid)
 
 
-@router.get("/changes")
-async def changes(archive: AsOperator, cursor: str | None = None, wait: Wait = 0) -> Changes:
+@router.get("/changes", dependencies=OPERATOR_ONLY)
+async def changes(
+    store: Given[CampaignStore],
+    progress: Given[ProgressQuery],
+    signals: Given[Signals],
+    heartbeats: Given[Heartbeats],
+    cursor: str | None = None,
+    wait: Wait = 0,
+) -> Changes:
     """Without a cursor of this process, every campaign."""
-    archive.pulses.beat(("attended", ANY))
-    if archive.signals.since(cursor) == []:
-        await archive.signals.until(ANY, lambda: archive.signals.since(cursor) or None, wait)
-    uids = archive.signals.since(cursor)
-    campaigns = archive.campaigns.all() if uids is None else map(archive.campaigns.get, uids)
-    return Changes(cursor=archive.signals.cursor, campaigns=[progress(archive, c) for c in campaigns])
+    heartbeats.from_driver()
+    if signals.since(cursor) == []:
+        await signals.until(ANY, lambda: signals.since(cursor) or None, wait)
+    uids = signals.since(cursor)
+    changed = store.all() if uids is None else map(store.get, uids)
+    return Changes(cursor=signals.cursor, campaigns=[progress.of(campaign) for campaign in changed])
 
 
 @router.get("/campaigns")
-async def campaigns(caller: AsAnyone, namespace: str | None = None) -> list[Progress]:
+async def campaigns(
+    caller: AsAnyone,
+    store: Given[CampaignStore],
+    progress: Given[ProgressQuery],
+    namespace: str | None = None,
+) -> list[Progress]:
     caller.require("owner", "operator")
     if namespace:
         caller.require_namespace(namespace)
-    found = caller.archive.campaigns.all(namespace or caller.claims.namespace)
-    return [progress(caller.archive, campaign) for campaign in found]
+    return [progress.of(campaign) for campaign in store.all(namespace or caller.claims.namespace)]
 
 
 @router.get("/campaigns/{uid}")
-async def campaign(owner: AsOwner) -> Progress:
-    return progress(owner.archive, owner.campaign)
+async def campaign(campaign: AsOwner, progress: Given[ProgressQuery]) -> Progress:
+    return progress.of(campaign)
 
 
 @router.post("/namespaces/{namespace}/tasks")
-async def push_task(caller: AsAnyone, namespace: Namespace, files: TaskFiles) -> PushedTask:
+async def push_task(
+    caller: AsAnyone, namespace: Namespace, request: Request, commands: Given[CampaignCommands]
+) -> PushedTask:
+    """The body is `TaskFiles`. It may be large, so the command parses it."""
     caller.require("owner", "operator")
     caller.require_namespace(namespace)
-    return PushedTask(digest=await intake.push(caller.archive, namespace, files))
+    return PushedTask(digest=await commands.push_task(namespace, await request.body()))
 
 
 @router.post("/reindex")
-async def reindex(caller: AsAnyone) -> dict[str, int]:
+async def reindex(caller: AsAnyone, commands: Given[IndexCommands]) -> dict[str, int]:
     """For the token's namespace. An index that is missing altogether is rebuilt without being asked."""
     caller.require("owner", "operator")
-    archive, contributions = caller.archive, 0
-    for campaign in archive.campaigns.all(caller.claims.namespace):
-        if campaign.state.contributions:
-            archive.record.reindex(campaign)
-            contributions += archive.record.index.count(campaign.uid)
-            await asyncio.sleep(0)
-    return {"contributions": contributions, "papers": await archive.search.reindex(caller.claims.namespace)}
+    return await commands.reindex(caller.claims.namespace)
 
 
 @router.get("/campaigns/{uid}/approvals")
-async def approvals(owner: AsOwner) -> list[Approval]:
-    return owner.archive.approvals.open(owner.campaign.uid) if owner.campaign.searching else []
+async def approvals(campaign: AsOwner, commands: Given[ApprovalCommands]) -> list[Approval]:
+    return commands.waiting(campaign)
 
 
 @router.put("/campaigns/{uid}/approvals/{number}", status_code=204)
-async def decide(owner: AsOwner, number: Number, decision: Decision) -> None:
-    with owner.archive.changing(owner.campaign.uid):
-        owner.archive.approvals.decide(owner.campaign.uid, number, decision)
+async def decide(
+    campaign: AsOwner, number: Number, decision: Decision, commands: Given[ApprovalCommands]
+) -> None:
+    commands.decide(campaign.uid, number, decision)

@@ -2,18 +2,18 @@
 
 import re
 from base64 import b64decode
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from collegium.api.runs import MAX_OUTPUT_BYTES
+from collegium.decisions.refusals import Forbidden, Refusal, TooLarge, Unauthenticated
 from collegium.tokens import Claims, InvalidToken, verify
-from collegium_archive.errors import Refusal
-from collegium_archive.preprints import pdf_text
-from collegium_archive.web.rendering import page
+from collegium_archive.papers import pdf_text
 
 MIB = 2**20
 OPEN_PATHS = re.compile(r"/healthz|/metrics|/login|/static/[\w.]+")
@@ -29,15 +29,15 @@ _LIMITS = (
 )
 
 
-def refusal_response(request: Request, refusal: Refusal) -> Response:
-    if "text/html" in request.headers.get("accept", ""):
-        template = "login" if refusal.status == 401 else "error"
-        return page(template, refusal.status, reason=refusal.reason, message=str(refusal), refused=False)
-    return JSONResponse({"reason": refusal.reason, "message": str(refusal)}, refusal.status)
-
-
 class Gate:
-    def __init__(self, app: ASGIApp, key: str, without_login: bool) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        key: str,
+        without_login: bool,
+        refuse: Callable[[Request, Exception], Awaitable[Response]],
+    ) -> None:
+        self._refuse = refuse
         self._app = app
         self._key = key
         self._without_login = without_login
@@ -52,8 +52,8 @@ class Gate:
             scope["claims"] = self._claims(request)
             _check_size(request, limit)
         except Refusal as refusal:
-            response = refusal_response(request, refusal)
-            if refusal.status == 401 and "/git/" in scope["path"]:
+            response = await self._refuse(request, refusal)
+            if isinstance(refusal, Unauthenticated) and "/git/" in scope["path"]:
                 response.headers["WWW-Authenticate"] = 'Basic realm="Collegium"'
             await response(scope, receive, send)
             return
@@ -73,7 +73,7 @@ class Gate:
         try:
             return verify(token, self._key)
         except InvalidToken as error:
-            raise Refusal(401, "InvalidToken", str(error)) from None
+            raise Unauthenticated("InvalidToken", str(error)) from None
 
 
 def _credential(authorization: str) -> str:
@@ -86,7 +86,7 @@ def _credential(authorization: str) -> str:
 
 def _check_host(request: Request) -> None:
     if not re.fullmatch(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", request.headers.get("host", "")):
-        raise Refusal(403, "WrongHost", "Without a login, the archive answers only as localhost.")
+        raise Forbidden("WrongHost", "Without a login, the archive answers only as localhost.")
 
 
 def check_origin(request: Request) -> None:
@@ -98,13 +98,11 @@ def check_origin(request: Request) -> None:
         and headers.get("sec-fetch-dest") != "document"
     )
     if is_foreign or is_embedded:
-        raise Refusal(403, "WrongOrigin", "Another site's page may not use the archive.")
+        raise Forbidden("WrongOrigin", "Another site's page may not use the archive.")
 
 
-def _too_large(limit: int) -> Refusal:
-    return Refusal(
-        413, "TooLarge", f"The request is larger than {limit // MIB} MiB, which is the limit here."
-    )
+def _too_large(limit: int) -> TooLarge:
+    return TooLarge("TooLarge", f"The request is larger than {limit // MIB} MiB, which is the limit here.")
 
 
 def _check_size(request: Request, limit: int) -> None:

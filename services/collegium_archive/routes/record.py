@@ -7,83 +7,86 @@ from fastapi.responses import FileResponse
 
 from collegium.api.record import Contribution, Node, Solution, Tally
 from collegium.api.task import TaskFiles
-from collegium_archive.errors import Refusal
-from collegium_archive.record.views import NODE_VIEWS, TALLY_VIEWS
+from collegium.decisions.refusals import NotFound
 from collegium_archive.routes.access import AsOwner, AsReader
+from collegium_archive.routes.parts import Given
+from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.record.clusters import ClusterStore
+from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.stores.record.views import NODE_VIEWS, TALLY_VIEWS
+from collegium_archive.stores.runs import RunStore
+from collegium_archive.stores.tasks import TaskStore
 
 router = APIRouter(prefix="/campaigns/{uid}")
+RowLimit = Annotated[int, Query(ge=1, le=1000)]
 
 
 @router.get("/contributions")
 async def contributions(
-    reader: AsReader,
-    after: Annotated[int, Query(ge=-1, lt=2**40)] = -1,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 1000,
+    reader: AsReader, after: Annotated[int, Query(ge=-1, lt=2**40)] = -1, limit: RowLimit = 1000
 ) -> list[Contribution]:
-    return reader.record.after(after, limit)
+    return reader.view.after(after, limit)
 
 
 @router.get("/contributions/{commit}")
 async def contribution(reader: AsReader, commit: str) -> Contribution:
-    return reader.record.get(commit)
+    return reader.view.get(commit)
 
 
 @router.get("/contributions/{commit}/solution")
-async def solution(reader: AsReader, commit: str) -> Solution:
-    return Solution(
-        files=reader.archive.record.solution(reader.campaign.uid, reader.record.get(commit).commit)
-    )
+async def solution(reader: AsReader, commit: str, record: Given[RecordStore]) -> Solution:
+    return Solution(files=record.solution(reader.campaign, reader.view.get(commit).commit))
 
 
 @router.get("/contributions/{commit}/files")
-async def files(reader: AsReader, commit: str) -> TaskFiles:
+async def files(
+    reader: AsReader, commit: str, record: Given[RecordStore], tasks: Given[TaskStore]
+) -> TaskFiles:
     """The solution, and the public files."""
-    code = reader.archive.record.solution(reader.campaign.uid, reader.record.get(commit).commit)
+    code = record.solution(reader.campaign, reader.view.get(commit).commit)
     return TaskFiles(
-        files=reader.archive.tasks.of(reader.campaign).public | {p: text.encode() for p, text in code.items()}
+        files=tasks.of(reader.campaign).public | {path: text.encode() for path, text in code.items()}
     )
 
 
 @router.get("/contributions/{commit}/items")
-async def items(reader: AsReader, commit: str) -> Response:
+async def items(reader: AsReader, commit: str, record: Given[RecordStore]) -> Response:
     """Pairs of a development item's id and its score."""
-    found = reader.archive.record.attachment(
-        reader.campaign.uid, reader.record.get(commit).commit, "items.json"
-    )
+    found = record.attachment(reader.campaign.uid, reader.view.get(commit).commit, "items.json")
     return Response(found or b"[]", media_type="application/json")
 
 
 @router.get("/contributions/{commit}/patch")
-async def patch(reader: AsReader, commit: str) -> Response:
-    new, old = reader.record.get(commit), reader.record.baseline()
-    return Response(
-        reader.archive.record.patch(reader.campaign.uid, old.commit, new.commit), media_type="text/plain"
-    )
+async def patch(reader: AsReader, commit: str, record: Given[RecordStore]) -> Response:
+    new, old = reader.view.get(commit), reader.view.baseline()
+    return Response(record.patch(reader.campaign, old.commit, new.commit), media_type="text/plain")
 
 
 @router.get("/contributions/{commit}/outputs")
-async def outputs(owner: AsOwner, commit: str) -> list[str]:
+async def outputs(campaign: AsOwner, commit: str, runs: Given[RunStore]) -> list[str]:
     """They come from a sealed run, so no agent may have them."""
-    return list(owner.archive.runs.outputs(owner.campaign.uid, commit))
+    return list(runs.outputs(campaign.uid, commit))
 
 
 @router.get("/contributions/{commit}/outputs/{path:path}")
-async def output(owner: AsOwner, commit: str, path: str) -> Response:
-    blob = owner.archive.runs.outputs(owner.campaign.uid, commit).get(path)
+async def output(
+    campaign: AsOwner, commit: str, path: str, runs: Given[RunStore], blobs: Given[BlobStore]
+) -> Response:
+    blob = runs.outputs(campaign.uid, commit).get(path)
     if blob is None:
-        raise Refusal(404, "OutputNotFound", f"Contribution {commit} has no output {path}.")
-    return FileResponse(owner.archive.blobs.path(blob), media_type="application/octet-stream")
+        raise NotFound("OutputNotFound", f"Contribution {commit} has no output {path}.")
+    return FileResponse(blobs.folder.path(blob), media_type="application/octet-stream")
 
 
 @router.get("/views/{name}")
 async def view(
-    reader: AsReader, name: str, limit: Annotated[int, Query(ge=1, le=1000)] = 20
+    reader: AsReader, name: str, clusters: Given[ClusterStore], limit: RowLimit = 20
 ) -> list[Node] | list[Tally]:
     reader.require_whole_record()
     if name in NODE_VIEWS:
-        return reader.record.named(name, limit)
+        return reader.view.named(name, limit)
     if name not in TALLY_VIEWS:
-        raise Refusal(404, "ViewNotFound", f"The views are: {', '.join([*NODE_VIEWS, *TALLY_VIEWS])}.")
+        raise NotFound("ViewNotFound", f"The views are: {', '.join([*NODE_VIEWS, *TALLY_VIEWS])}.")
     if name == "clusters":
-        await reader.archive.clusters.catch_up(reader.campaign.uid)
-    return reader.record.tallies(name, limit)
+        await clusters.catch_up(reader.campaign.uid)
+    return reader.view.tallies(name, limit, reader.campaign.task_rules)

@@ -1,51 +1,44 @@
 """Routes by which a referee takes runs and reports on them."""
 
-import asyncio
 import time
 
 from fastapi import APIRouter, Request, Response
 
-from collegium.api.runs import MAX_OUTPUT_BYTES, Bundle, Heartbeat, Lease, Report, Texts, Vectors
+from collegium.api.runs import Bundle, Heartbeat, Lease, Report, Texts, Vectors
 from collegium.api.scalars import FilePath
-from collegium_archive.campaigns import confirmation, lifecycle
-from collegium_archive.errors import Refusal
-from collegium_archive.queue import leases, results
-from collegium_archive.queue.runs import Run
-from collegium_archive.routes.access import AsAnyone, AsReferee, Caller, Key, Number, Wait
+from collegium.decisions.lifecycle.events import LeaseAsked
+from collegium.decisions.refusals import Conflict
+from collegium_archive.commands.runs import RunCommands
+from collegium_archive.queries.leases import LeaseQuery
+from collegium_archive.routes.access import AsAnyone, AsReferee, AsRefereeOfRun, Key, Wait
+from collegium_archive.routes.parts import Given
+from collegium_archive.stores.search.embedder import Embedder
+from collegium_archive.system.signals import Signals
 
 router = APIRouter()
 
 
-@router.get("/campaigns/{uid}/task")
-async def bundle(referee: AsReferee) -> Bundle:
-    archive, campaign = referee.archive, referee.campaign
-    task = archive.tasks.of(campaign)
-    if referee.pool == "confirmation" and campaign.state.frozen is None:
-        raise Refusal(503, "NotFrozen", "The sealed evidence is not frozen yet.")
-    items = task.development if referee.pool == "search" else confirmation.sealed_items(archive, campaign)
-    # The task's timeout was chosen for the development items.
-    scale = max(1, len(items) / len(task.development)) if task.development else 1
-    subject = campaign.spec.subject_model
-    is_provided = (subject or "").partition("/")[0] in archive.providers.providers
-    return Bundle(
-        rules=task.rules.model_copy(update={"timeout": task.rules.timeout * scale}),
-        public=task.public,
-        hidden=task.hidden,
-        items=items,
-        subject_model=subject,
-        subject_api=archive.providers.plain_api(subject) if subject and is_provided else "chat",
-    )
+@router.get("/campaigns/{uid}/task", response_model=Bundle)
+async def bundle(referee: AsReferee, leases: Given[LeaseQuery]) -> Response:
+    return Response(await leases.bundle(referee.campaign, referee.pool), media_type="application/json")
 
 
 @router.post("/campaigns/{uid}/leases", response_model=Lease)
 async def lease(
-    referee: AsReferee, request: Request, key: Key, wait: Wait = 0, runs: int = 0, tenure: bool = False
+    referee: AsReferee,
+    request: Request,
+    key: Key,
+    commands: Given[RunCommands],
+    signals: Given[Signals],
+    wait: Wait = 0,
+    runs: int = 0,
+    tenure: bool = False,
 ) -> Lease | Response:
     """`runs` is how many this referee has done, and `tenure` whether it will make way by itself."""
-    archive, uid = referee.archive, referee.campaign.uid
-    deadline = time.monotonic() + wait
-    while (found := leases.lease(archive, uid, referee.pool, key, runs > 0, tenure)) is None:
-        woken = await archive.signals.wait(uid, deadline - time.monotonic())
+    uid, deadline = referee.campaign.uid, time.monotonic() + wait
+    asked = LeaseAsked(referee.pool, key, is_used=runs > 0, has_tenure=tenure)
+    while (found := commands.lease(uid, asked)) is None:
+        woken = await signals.wait(uid, deadline - time.monotonic())
         # A run that is lent to a referee which has gone would wait for its lease to lapse.
         if not woken or await request.is_disconnected():
             return Response(status_code=204)
@@ -53,48 +46,26 @@ async def lease(
 
 
 @router.post("/runs/{number}/heartbeat", status_code=204)
-async def heartbeat(caller: AsAnyone, number: Number, beat: Heartbeat) -> None:
-    leases.require_held(_run(caller, number), beat.epoch)
-    caller.archive.pulses.beat(("run", number))
+async def heartbeat(run: AsRefereeOfRun, beat: Heartbeat, commands: Given[RunCommands]) -> None:
+    commands.heartbeat(run, beat.epoch)
 
 
 @router.post("/runs/{number}/report", status_code=204)
-async def report(caller: AsAnyone, number: Number, report: Report) -> None:
-    archive, run = caller.archive, _run(caller, number)
-    detectable = None
-    if run.kind == "baseline":
-        archive.pulses.beat(("run", number))
-        detectable = await results.forecast_detectable(archive, archive.campaigns.get(run.campaign), report)
-    leases.report(archive, archive.runs.get(number), report, detectable)
-    lifecycle.advance(archive, run.campaign)
+async def report(run: AsRefereeOfRun, report: Report, commands: Given[RunCommands]) -> None:
+    await commands.report(run, report)
 
 
 @router.put("/runs/{number}/outputs/{path:path}", status_code=204)
-async def keep_output(caller: AsAnyone, request: Request, number: Number, path: FilePath, epoch: int) -> None:
-    archive, run = caller.archive, _run(caller, number)
-    leases.require_held(run, epoch)
-    content = await request.body()
-    if not run.keep_outputs or archive.runs.output_bytes(run, besides=path) + len(content) > MAX_OUTPUT_BYTES:
-        raise Refusal(
-            413, "TooLarge", f"A finalist's outputs may take {MAX_OUTPUT_BYTES // 2**20} MiB in all."
-        )
-    blob = await asyncio.to_thread(archive.blobs.put, content)
-    leases.require_held(archive.runs.get(number), epoch)
-    archive.runs.keep_output(run, path, blob, len(content))
+async def keep_output(
+    run: AsRefereeOfRun, request: Request, path: FilePath, epoch: int, commands: Given[RunCommands]
+) -> None:
+    # A lease that has ended is refused before its file is read.
+    commands.heartbeat(run, epoch)
+    await commands.keep_output(run, epoch, path, await request.body())
 
 
 @router.post("/embeddings")
-async def embed(caller: AsAnyone, texts: Texts) -> Vectors:
-    caller.require("referee")
+async def embed(caller: AsAnyone, texts: Texts, embedder: Given[Embedder]) -> Vectors:
     if not caller.campaign(caller.claims.campaign or "", "referee").active:
-        raise Refusal(409, "StaleLease", "The campaign is not running.")
-    return Vectors(vectors=await caller.archive.search.embedder.embed(texts.texts))
-
-
-def _run(caller: Caller, number: int) -> Run:
-    caller.require("referee")
-    run = caller.archive.runs.get(number)
-    caller.campaign(run.campaign, "referee")
-    if run.pool != caller.claims.pool:
-        raise Refusal(403, "Forbidden", "This token is for another pool of runs.")
-    return run
+        raise Conflict("StaleLease", "The campaign is not running.")
+    return Vectors(vectors=await embedder.embed(texts.texts))

@@ -1,1 +1,4 @@
-"""The web pages. They are rendered here, and need no script to be read."""
+"""Pages for people. Each is a route that gathers values for one of `templates/`, with the API's access rules.
+
+Start with `campaigns.py`. `rendering.py` escapes every value, and `charts.py` lays out the plots.
+"""

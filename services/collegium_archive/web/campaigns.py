@@ -7,13 +7,18 @@ from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import RedirectResponse
 
 from collegium.api.approvals import Decision
-from collegium.api.record import Contribution
-from collegium.decisions.strategies.protocol import Scope
-from collegium_archive.campaigns.progress import budgets, progress
-from collegium_archive.campaigns.store import Campaign
-from collegium_archive.errors import Refusal
-from collegium_archive.record.views import NODE_VIEWS, TALLY_VIEWS, View
+from collegium.api.record import Contribution, Node
+from collegium.decisions.lifecycle.state import CampaignState, Run
+from collegium.decisions.refusals import NotFound
+from collegium_archive.commands.approvals import ApprovalCommands
+from collegium_archive.queries.library import LibraryQuery
+from collegium_archive.queries.progress import ProgressQuery, budgets
 from collegium_archive.routes.access import AsAnyone, AsOwner, Number
+from collegium_archive.routes.parts import Given
+from collegium_archive.stores.campaigns import CampaignStore
+from collegium_archive.stores.record.clusters import ClusterStore
+from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.stores.record.views import NODE_VIEWS, TALLY_VIEWS, RecordView
 from collegium_archive.web import charts
 from collegium_archive.web.rendering import page
 
@@ -26,84 +31,82 @@ RECENT = 200
 
 
 @router.get("/")
-async def campaigns(caller: AsAnyone, start: Annotated[int, Query(ge=0)] = 0) -> Response:
+async def campaigns(
+    caller: AsAnyone,
+    store: Given[CampaignStore],
+    progress: Given[ProgressQuery],
+    start: Annotated[int, Query(ge=0)] = 0,
+) -> Response:
     caller.require("owner", "operator")
-    found = caller.archive.campaigns.all(caller.claims.namespace)[::-1]
-    rows = [(campaign, progress(caller.archive, campaign)) for campaign in found[start : start + PAGE]]
-    return page("campaigns", rows=rows, older=start + PAGE if start + PAGE < len(found) else None)
+    uids = store.uids(caller.claims.namespace)[::-1]
+    rows = [(campaign, progress.of(campaign)) for campaign in map(store.get, uids[start : start + PAGE])]
+    return page("campaigns", rows=rows, older=start + PAGE if start + PAGE < len(uids) else None)
 
 
 @router.get("/campaigns/{uid}")
-async def campaign(caller: AsAnyone, owner: AsOwner, by: charts.Axis = "experiments") -> Response:
-    archive, campaign = owner.archive, owner.campaign
-    record, now = archive.record.of(campaign.uid, Scope()), progress(archive, campaign)
-    rules = archive.tasks.rules(campaign) if campaign.state.loaded else None
-    every = (
-        1 if campaign.state.experiments <= MOST_POINTS else 1 + campaign.state.contributions // MOST_POINTS
-    )
-    runs = record.after(-1, 1) + record.sample(every, 2 * MOST_POINTS)
-    winner = _winner(record, campaign)
-    library = caller.library(campaign.namespace)
-    hypotheses = [record.node(one.commit) for one in record.recent(12, ("hypothesis",))][::-1]
-    members = {one.author: one.tests for one in record.recent(RECENT, ("hypothesis", "wip")) if one.tests}
-    causes = Counter(
-        (run.outcome, run.detail.partition("\n")[0][:160])
-        for run in record.recent(RECENT, ("result",))
-        if run.score is None
-    )
+async def campaign(
+    campaign: AsOwner,
+    record: Given[RecordStore],
+    progress: Given[ProgressQuery],
+    library: Given[LibraryQuery],
+    approvals: Given[ApprovalCommands],
+    by: charts.Axis = "experiments",
+) -> Response:
+    view, rules = record.view(campaign.uid), campaign.task_rules
+    every = 1 if campaign.experiments <= MOST_POINTS else 1 + record.count(campaign.uid) // MOST_POINTS
+    runs = view.after(-1, 1) + view.sample(every, 2 * MOST_POINTS)
     return page(
         "campaign",
         campaign=campaign,
-        now=now,
+        now=progress.of(campaign),
         rules=rules,
         sign=rules.sign if rules else 1,
-        winner=winner,
+        winner=_winner(view, campaign),
         by=by,
-        chart=charts.progress(runs, by, rules.direction == "maximize") if rules and now.baseline else None,
+        chart=charts.progress(runs, by, rules.direction == "maximize")
+        if rules and campaign.baseline
+        else None,
         every=every,
-        budgets=budgets(campaign, float(now.spent.usd)),
-        approvals=archive.approvals.open(campaign.uid) if campaign.searching else [],
-        others=[name for name in now.agents if campaign.agent(name) is None],
-        trying={
-            run.agent: archive.runs.description(run) or "Verifying a result"
-            for run in archive.runs.open(campaign.uid)
-        },
-        hypotheses=[
-            (node, sorted(a for a, h in members.items() if h == node.contribution.commit))
-            for node in hypotheses
-        ],
-        causes=causes.most_common(6),
-        papers=[library.judged(paper) for paper in archive.papers.of_campaign(campaign.uid, PAGE)][::-1],
+        budgets=budgets(campaign),
+        approvals=approvals.waiting(campaign),
+        others=sorted(name for name in campaign.agents if campaign.agent(name) is None),
+        trying={run.agent: _what_is_tried(run) for run in campaign.runs},
+        hypotheses=_hypotheses_and_teams(view),
+        causes=_causes_of_failure(view).most_common(6),
+        papers=library.of_campaign(campaign.uid, PAGE)[::-1],
     )
 
 
 @router.post("/campaigns/{uid}/approvals/{number}")
 async def decide(
-    owner: AsOwner,
+    campaign: AsOwner,
     number: Number,
+    approvals: Given[ApprovalCommands],
     action: Annotated[Literal["approve", "reject"], Form()],
     notes: Annotated[str, Form()] = "",
 ) -> Response:
     decision = Decision.parse({"approved": action == "approve", "notes": notes}, "Not sent")
-    with owner.archive.changing(owner.campaign.uid):
-        owner.archive.approvals.decide(owner.campaign.uid, number, decision)
-    return RedirectResponse(f"/campaigns/{owner.campaign.uid}", 303)
+    approvals.decide(campaign.uid, number, decision)
+    return RedirectResponse(f"/campaigns/{campaign.uid}", 303)
 
 
 @router.get("/campaigns/{uid}/graph")
 async def graph(
-    owner: AsOwner, view: str = "leaders", until: Annotated[int | None, Query(ge=0, lt=2**40)] = None
+    campaign: AsOwner,
+    record: Given[RecordStore],
+    clusters: Given[ClusterStore],
+    view: str = "leaders",
+    until: Annotated[int | None, Query(ge=0, lt=2**40)] = None,
 ) -> Response:
-    archive, campaign = owner.archive, owner.campaign
     if view not in (*NODE_VIEWS, *TALLY_VIEWS):
-        raise Refusal(404, "ViewNotFound", f"There is no view {view}.")
+        raise NotFound("ViewNotFound", f"There is no view {view}.")
     if view == "clusters":
-        await archive.clusters.catch_up(campaign.uid)
-    record = archive.record.of(campaign.uid, Scope())
-    end = min(campaign.state.contributions, until or campaign.state.contributions)
+        await clusters.catch_up(campaign.uid)
+    whole, count = record.view(campaign.uid), record.count(campaign.uid)
+    end = min(count, until or count)
     start = max(0, end - GRAPH_WINDOW)
-    shown, winner = record.after(start - 1, end - start), _winner(record, campaign)
-    ancestry = {step.commit for step in record.lineage(winner.commit)} if winner else set()
+    shown, winner = whole.after(start - 1, end - start), _winner(whole, campaign)
+    ancestry = {step.commit for step in whole.lineage(winner.commit)} if winner else set()
     return page(
         "graph",
         campaign=campaign,
@@ -111,13 +114,32 @@ async def graph(
         ancestry=ancestry,
         winner=winner,
         window=(start, end),
+        count=count,
         view=view,
         views=(*NODE_VIEWS, *TALLY_VIEWS),
-        nodes=record.named(view, PAGE) if view in NODE_VIEWS else [],
-        tallies=record.tallies(view, PAGE) if view in TALLY_VIEWS else [],
+        nodes=whole.named(view, PAGE) if view in NODE_VIEWS else [],
+        tallies=whole.tallies(view, PAGE, campaign.task_rules) if view in TALLY_VIEWS else [],
     )
 
 
-def _winner(record: View, campaign: Campaign) -> Contribution | None:
-    chosen = campaign.state.finding or campaign.state.best
-    return record.find(chosen.commit) if chosen and chosen.commit else None
+def _winner(view: RecordView, campaign: CampaignState) -> Contribution | None:
+    chosen = campaign.finding or campaign.best
+    return view.find(chosen.commit) if chosen and chosen.commit else None
+
+
+def _what_is_tried(run: Run) -> str:
+    return run.submission.description if run.submission else "Verifying a result"
+
+
+def _hypotheses_and_teams(view: RecordView) -> list[tuple[Node, list[str]]]:
+    """The latest first, each with the agents that are testing it."""
+    testing = {one.author: one.tests for one in view.recent(RECENT, ("hypothesis", "wip")) if one.tests}
+    return [
+        (view.node(one.commit), sorted(agent for agent, tested in testing.items() if tested == one.commit))
+        for one in reversed(view.recent(12, ("hypothesis",)))
+    ]
+
+
+def _causes_of_failure(view: RecordView) -> Counter[tuple[str | None, str]]:
+    failed = [run for run in view.recent(RECENT, ("result",)) if run.score is None]
+    return Counter((run.outcome, run.detail.partition("\n")[0][:160]) for run in failed)

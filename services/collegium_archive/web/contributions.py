@@ -5,11 +5,15 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from collegium.api.record import Contribution, Kind
+from collegium.api.record import Kind
+from collegium.api.task import Task
 from collegium.decisions.budget import to_usd
-from collegium.decisions.strategies.protocol import Scope
-from collegium_archive.queue.measuring import item_values
-from collegium_archive.routes.access import AsOwner, Visit
+from collegium_archive.routes.access import AsOwner
+from collegium_archive.routes.parts import Given
+from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.calls import CallEntry, CallStore
+from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.stores.tasks import TaskStore
 from collegium_archive.web.rendering import page
 from collegium_model_apis import APIS
 from collegium_model_apis.api import MALFORMED, Turn
@@ -23,39 +27,46 @@ MOST_CALLS = 40
 
 
 @router.get("/campaigns/{uid}/contributions/{commit}")
-async def contribution(owner: AsOwner, commit: str, against: str | None = None) -> Response:
-    archive, uid = owner.archive, owner.campaign.uid
-    record = archive.record.of(uid, Scope())
-    node = record.node(commit)
-    made, parents = node.contribution, [record.get(parent) for parent in node.contribution.parents]
-    old = record.get(against) if against else next(iter(parents), None)
-    patch = archive.record.patch(uid, old.commit, commit).decode() if old else ""
+async def contribution(
+    campaign: AsOwner,
+    commit: str,
+    record: Given[RecordStore],
+    tasks: Given[TaskStore],
+    calls: Given[CallStore],
+    blobs: Given[BlobStore],
+    against: str | None = None,
+) -> Response:
+    uid, view = campaign.uid, record.view(campaign.uid)
+    node = view.node(commit)
+    parents = [view.get(parent) for parent in node.contribution.parents]
+    old = view.get(against) if against else next(iter(parents), None)
+    patch, items = "", None
+    if old:
+        patch = record.patch(campaign, old.commit, commit).decode()
+        before, after = record.item_values(uid, old.commit), record.item_values(uid, commit)
+        items = _item_changes(tasks.of(campaign), before, after) if before and after else None
     lines = [line for line in patch.splitlines() if not line.startswith(("diff --git ", "index "))]
     return page(
         "contribution",
-        campaign=owner.campaign,
-        rules=archive.tasks.rules(owner.campaign),
+        campaign=campaign,
+        rules=campaign.rules,
         node=node,
-        made=made,
+        made=node.contribution,
         parents=parents,
         old=old,
-        baseline=record.baseline(),
+        baseline=view.baseline(),
         diff=lines[:MOST_DIFF_LINES],
         lines_left_out=max(0, len(lines) - MOST_DIFF_LINES),
-        files={} if old else archive.record.solution(uid, commit),
-        items=_item_changes(owner, old, made) if old else None,
-        verifications=record.children(commit, "verification"),
-        reports=record.children(commit, "report"),
-        children=[child for kind in FOLLOWERS for child in record.children(commit, kind)[:10]],
-        calls=_calls(owner, commit),
+        files={} if old else record.solution(campaign, commit),
+        items=items,
+        verifications=view.children(commit, "verification"),
+        reports=view.children(commit, "report"),
+        children=[child for kind in FOLLOWERS for child in view.children(commit, kind)[:10]],
+        calls=[_shown_call(call, blobs) for call in calls.of_contribution(uid, commit)[-MOST_CALLS:]],
     )
 
 
-def _item_changes(owner: Visit, old: Contribution, new: Contribution) -> dict[str, Any] | None:
-    before, after = (item_values(owner.archive, owner.campaign.uid, one.commit) for one in (old, new))
-    if not before or not after:
-        return None
-    task = owner.archive.tasks.of(owner.campaign)
+def _item_changes(task: Task, before: list[float], after: list[float]) -> dict[str, Any]:
     sign = task.rules.sign
     changed = [
         (item, a, b, sign * (b - a))
@@ -75,17 +86,10 @@ def _item_changes(owner: Visit, old: Contribution, new: Contribution) -> dict[st
     }
 
 
-def _calls(owner: Visit, commit: str) -> list[dict[str, Any]]:
-    calls = []
-    for call in owner.archive.calls.of_contribution(owner.campaign.uid, commit)[-MOST_CALLS:]:
-        transcript = json.loads(owner.archive.blobs.get(call["transcript"])) if call["transcript"] else {}
-        shown = {
-            "usd": to_usd(call["cost"]),
-            "turns": _turns(transcript),
-            "notices": transcript.get("notices", []),
-        }
-        calls.append({**call, **shown})
-    return calls
+def _shown_call(call: CallEntry, blobs: BlobStore) -> dict[str, Any]:
+    transcript = json.loads(blobs.get(call.transcript)) if call.transcript else {}
+    shown = {"usd": to_usd(call.cost), "turns": _turns(transcript), "notices": transcript.get("notices", [])}
+    return vars(call) | shown
 
 
 def _turns(transcript: dict[str, Any]) -> list[Turn]:

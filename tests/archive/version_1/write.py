@@ -19,13 +19,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
+from collegium_archive.record.views import NODE_VIEWS
+
 from collegium.api.agents import Checkpoint
 from collegium.api.approvals import ApprovalRequest
 from collegium.api.campaign import CampaignSpec
 from collegium.api.papers import Draft
 from collegium.api.plan import Desired
 from collegium.api.record import Note
-from collegium_archive.record.views import NODE_VIEWS
 from tests.support import dial, pdfs
 from tests.support.stage import Stage, Trial
 

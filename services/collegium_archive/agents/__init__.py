@@ -1,1 +1,0 @@
-"""Agents: their briefs, checkpoints and approvals."""

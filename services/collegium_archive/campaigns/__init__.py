@@ -1,1 +1,0 @@
-"""Campaigns, from their first PUT to their report."""

@@ -1,0 +1,77 @@
+"""An agent reads a paper, has its draft checked, or publishes it."""
+
+import json
+from dataclasses import dataclass
+
+from collegium.api.papers import Draft, Objections, Paper, Reading, Source
+from collegium.api.plan import Agent
+from collegium.decisions.lifecycle import events
+from collegium.decisions.lifecycle.state import CampaignState
+from collegium_archive.commands.lifecycle import Lifecycle
+from collegium_archive.effects.publishing import Publisher
+from collegium_archive.papers.arxiv_search import Arxiv
+from collegium_archive.papers.manuscript import Manuscript, ManuscriptSources
+from collegium_archive.queries.library import LibraryQuery
+from collegium_archive.stores.campaigns import CampaignStore
+from collegium_archive.stores.papers import PaperStore
+from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.stores.replies import ReplyStore
+
+MOST_CHARACTERS_READ = 200_000
+
+
+@dataclass(frozen=True)
+class PaperCommands:
+    """An agent may cite only what it has read, so each reading is stored."""
+
+    lifecycle: Lifecycle
+    campaigns: CampaignStore
+    papers: PaperStore
+    record: RecordStore
+    replies: ReplyStore
+    library: LibraryQuery
+    sources: ManuscriptSources
+    publisher: Publisher
+    arxiv: Arxiv | None
+
+    def read(self, campaign: CampaignState, agent: Agent, number: int) -> Reading:
+        paper = self.library.get(number, self.library.seen_by(campaign, agent))
+        source = Source(
+            key=f"paper:{number}", title=paper.title, authors=[paper.author], year=paper.created.year
+        )
+        self.papers.note_reading(campaign.uid, agent.name, source)
+        files = None
+        if paper.campaign and paper.commit and paper.task == campaign.task:
+            files = self.record.solution(self.campaigns.get(paper.campaign), paper.commit)
+        text = self.papers.text(paper)[:MOST_CHARACTERS_READ]
+        return Reading(source=source, text=text, paper=paper, files=files)
+
+    async def read_arxiv(self, uid: str, agent: Agent, words: str, limit: int) -> list[Reading]:
+        """Empty unless the administrator allows arXiv."""
+        readings = await self.arxiv.search(words, limit) if self.arxiv else []
+        with self.lifecycle.changing(uid):
+            for reading in readings:
+                self.papers.note_reading(uid, agent.name, reading.source)
+        return readings
+
+    def check(self, campaign: CampaignState, agent: Agent, draft: Draft) -> Objections:
+        return Manuscript(self.sources, campaign, agent, draft).objections()
+
+    def publish(self, uid: str, agent: Agent, draft: Draft, key: str) -> Paper:
+        with self.lifecycle.changing(uid) as change:
+            if earlier := self.replies.find(uid, agent.name, key, Paper):
+                return earlier
+            change.apply(events.PaperSubmitted())
+            manuscript = Manuscript(self.sources, change.campaign, agent, draft)
+            document = manuscript.document()
+            reviews = json.dumps([review.to_json() for review in manuscript.reviews()], indent=1).encode()
+            paper = self.publisher.publish(
+                change.campaign,
+                agent.name,
+                document,
+                manuscript.result,
+                manuscript.cited_results(document),
+                {"reviews.json": reviews},
+            )
+            self.replies.keep(uid, agent.name, key, paper)
+        return paper

@@ -1,1 +1,0 @@
-"""The ledger: every model call, reserved before and settled after."""

@@ -1,1 +1,0 @@
-"""The preprint service: papers, their formats and their search."""

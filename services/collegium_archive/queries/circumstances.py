@@ -1,0 +1,84 @@
+"""What a brief says besides the strategy's choice: the model, the budget left, and how the base did."""
+
+import heapq
+import json
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from collegium.api.agents import Brief, BudgetLeft, Program, ScoredItem
+from collegium.api.plan import Agent
+from collegium.clipping import clip
+from collegium.decisions import budget, model_choice
+from collegium.decisions.lifecycle.state import CampaignState
+from collegium_archive.queries.agent_view import AgentView
+from collegium_archive.stores.calls import CallStore
+from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.stores.tasks import TaskStore
+
+FIELD_CHARACTERS, ROW_CHARACTERS = 700, 2000
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    record: RecordStore
+    tasks: TaskStore
+    calls: CallStore
+
+    def of(self, campaign: CampaignState, view: AgentView, brief: Brief, rng: Random) -> dict[str, Any]:
+        """More fields for the brief."""
+        fields: dict[str, Any] = {
+            "model": self._model(campaign, view.reader, rng),
+            "left": _left(campaign),
+            "noise": campaign.noise if campaign.baseline_again else None,
+        }
+        if brief.action == "Experiment" and brief.base:
+            fields["worst_items"] = self._worst_items(campaign, brief.base.commit, rng)
+            leader = brief.suggestions.get("exploit")
+            if leader and leader != brief.base.commit:
+                files = self.record.solution(campaign, leader)
+                fields["leader"] = Program(contribution=view.get(leader), files=files)
+        return fields
+
+    def _model(self, campaign: CampaignState, agent: Agent, rng: Random) -> str | None:
+        if len(agent.spec.choices or ()) < 2:
+            return agent.spec.first_model
+        calls = self.calls.recent(campaign.uid, agent.lab, model_choice.RECENT_CALLS)
+        # A useless reply ends no turn, so the turn's seed alone would choose its model again and again.
+        seed = f"{rng.random()}/{len(calls)}/{sum(call.cost for call in calls)}"
+        return model_choice.choose(agent.spec.model_choices, calls, Random(seed))
+
+    def _worst_items(self, campaign: CampaignState, commit: str, rng: Random) -> list[ScoredItem]:
+        """Ties are broken by chance, so that each brief shows other failures."""
+        rules = campaign.rules
+        if rules.evidence != "items" or not rules.shown_items:
+            return []
+        values = self.record.item_values(campaign.uid, commit)
+        merits = [rules.sign * value for value in values]
+        best = max(merits, default=0)
+        # Where every item scored alike, only a score of nothing says that they failed.
+        all_failed = rules.sign > 0 and not any(values)
+        failed = [place for place, merit in enumerate(merits) if merit < best or all_failed]
+        worst = heapq.nsmallest(rules.shown_items, failed, key=lambda place: (merits[place], rng.random()))
+        items = self.tasks.of(campaign).development
+        return [ScoredItem(row=_written(items[place].row), score=values[place]) for place in worst]
+
+
+def _left(campaign: CampaignState) -> BudgetLeft | None:
+    spec, allowance = campaign.spec, campaign.allowance
+    if allowance is None:
+        return None
+    money = budget.search_nano(spec, allowance)
+    return BudgetLeft(
+        usd=None if money is None else budget.to_usd(max(0, money - campaign.spent_nano)),
+        experiments=spec.budget.experiments and spec.budget.experiments - campaign.experiments,
+        seconds=max(0, budget.search_seconds(spec, allowance) - campaign.seconds),
+    )
+
+
+def _written(row: dict[str, Any]) -> str:
+    short = {
+        name: clip(value, FIELD_CHARACTERS) if isinstance(value, str) else value
+        for name, value in row.items()
+    }
+    return clip(json.dumps(short, ensure_ascii=False), ROW_CHARACTERS)

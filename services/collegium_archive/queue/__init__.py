@@ -1,1 +1,0 @@
-"""The run queue: submissions in, leases out, reports back."""

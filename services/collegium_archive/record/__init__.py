@@ -1,1 +1,0 @@
-"""The record: contributions in Git, and the views derived from them."""

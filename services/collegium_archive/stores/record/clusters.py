@@ -1,0 +1,91 @@
+"""Groups contributions whose descriptions say nearly the same: single link, as in Agora."""
+
+import asyncio
+from collections.abc import Sequence
+
+from sqlalchemy import Text, bindparam, delete, func, insert, select, update
+
+from collegium.api.record import Contribution
+from collegium_archive.stores.database import Database
+from collegium_archive.stores.record.index import CLUSTERS, CONTRIBUTIONS, MEANINGS, parse_facts
+from collegium_archive.stores.search.embedder import DIMENSIONS, Embedder
+
+COSINE = 0.90
+WINDOW = 5000
+"""A contribution is compared with so many of those before it."""
+BATCH = 64
+KINDS = ("result", "insight", "hypothesis")
+
+_row, _UID = CONTRIBUTIONS.c, bindparam("uid", type_=Text)
+_CLUSTERS_OF = (
+    select(CLUSTERS)
+    .where(CLUSTERS.c.campaign == _UID)
+    .where(
+        CLUSTERS.c.cluster.in_(
+            select(_row.cluster).where(_row.campaign == _UID, _row.number.in_(bindparam("near")))
+        )
+    )
+    .order_by(CLUSTERS.c.cluster)
+)
+_JOIN = update(CONTRIBUTIONS).where(_row.campaign == _UID, _row.number == bindparam("member"))
+
+
+class ClusterStore:
+    """A cluster is named by the number of its first member. The result depends only on the record."""
+
+    def __init__(self, database: Database, embedder: Embedder) -> None:
+        self._database = database
+        self._embedder = embedder
+        self._put = database.upsert(CLUSTERS)
+        self._working = asyncio.Lock()
+
+    async def catch_up(self, uid: str) -> None:
+        async with self._working:
+            while batch := self._unclustered(uid):
+                vectors = await self._embedder.embed([one.description for one in batch])
+                # A reindex may have begun the campaign anew meanwhile.
+                if self._unclustered(uid)[:1] == batch[:1]:
+                    with self._database.transaction():
+                        self._link(uid, batch, vectors)
+
+    def _unclustered(self, uid: str) -> list[Contribution]:
+        done = self._database.value(select(func.max(MEANINGS.c.number)).where(MEANINGS.c.campaign == uid))
+        # The baseline is number 0, and belongs to no cluster.
+        query = select(_row.facts).where(
+            _row.campaign == uid, _row.number > (done or 0), _row.kind.in_(KINDS)
+        )
+        return [
+            parse_facts(facts) for facts in self._database.column(query.order_by(_row.number).limit(BATCH))
+        ]
+
+    def _link(self, uid: str, batch: list[Contribution], vectors: Sequence[Sequence[float]]) -> None:
+        import numpy
+
+        latest = select(MEANINGS).filter_by(campaign=uid).order_by(MEANINGS.c.number.desc()).limit(WINDOW)
+        earlier = self._database.rows(latest)[::-1]
+        old = numpy.frombuffer(b"".join(row.vector for row in earlier), dtype=numpy.float32)
+        new = numpy.asarray(vectors, dtype=numpy.float32)
+        cosines = new @ numpy.vstack([old.reshape(-1, DIMENSIONS), new]).T
+        numbers = [row.number for row in earlier] + [one.number for one in batch]
+        for place, one in enumerate(batch):
+            end = len(earlier) + place
+            near = numpy.flatnonzero(cosines[place, :end] >= COSINE)
+            self._merge(uid, one, [numbers[at] for at in near if at >= end - WINDOW])
+        meanings = [
+            {"campaign": uid, "number": one.number, "vector": vector.tobytes()}
+            for one, vector in zip(batch, new, strict=True)
+        ]
+        self._database.run_each(insert(MEANINGS), meanings)
+
+    def _merge(self, uid: str, member: Contribution, near: list[int]) -> None:
+        """Makes one cluster of the new member and the clusters of those that are near it."""
+        joined = self._database.rows(_CLUSTERS_OF, uid=uid, near=near) if near else []
+        first = joined[0].cluster if joined else member.number
+        description = joined[0].description if joined else member.description.replace("\0", "")
+        size = 1 + sum(cluster.size for cluster in joined)
+        self._database.run(self._put, campaign=uid, cluster=first, size=size, description=description)
+        self._database.run(_JOIN, uid=uid, member=member.number, cluster=first)
+        for absorbed in joined[1:]:
+            its_own = {"campaign": uid, "cluster": absorbed.cluster}
+            self._database.run(update(CONTRIBUTIONS).filter_by(**its_own).values(cluster=first))
+            self._database.run(delete(CLUSTERS).filter_by(**its_own))

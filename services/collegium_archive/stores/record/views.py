@@ -1,0 +1,196 @@
+"""Queries over one campaign's contributions."""
+
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Boolean, Executable, Integer, bindparam, func, or_, select
+
+from collegium.api.record import Contribution, Kind, Node, Tally
+from collegium.api.task import TaskRules
+from collegium.decisions.refusals import NotFound
+from collegium.decisions.strategies.protocol import Scope
+from collegium_archive.stores.database import Database, total
+from collegium_archive.stores.record.index import CLUSTERS, CONTRIBUTIONS, EDGES, TAGS, parse_facts
+
+MOST_HYPOTHESES = 50
+MOST_CHILDREN = 1000
+
+_row, _LIMIT = CONTRIBUTIONS.c, bindparam("limit", type_=Integer)
+_IS_SEEN = (_row.campaign == bindparam("uid")) & or_(
+    bindparam("sees_all", type_=Boolean),
+    _row.author == bindparam("viewer"),
+    _row.kind == "setup",
+    _row.published & bindparam("sees_published", type_=Boolean),
+)
+_IS_RESULT, _HAS_MERIT = _row.kind == "result", _row.merit.is_not(None)
+_BEST_FIRST, _LATEST_FIRST = (_row.merit.desc(), _row.number), _row.number.desc()
+_IN_CLUSTER = (CLUSTERS.c.campaign == _row.campaign) & (CLUSTERS.c.cluster == _row.cluster)
+
+_FACTS = select(_row.facts).where(_IS_SEEN)
+_FIND = _FACTS.where(_row.sha == bindparam("commit"))
+_AFTER = _FACTS.where(_row.number > bindparam("after")).order_by(_row.number).limit(_LIMIT)
+_LEADERS = _FACTS.where(_HAS_MERIT).order_by(*_BEST_FIRST).limit(_LIMIT)
+_LEADERS_OF_AUTHOR = _LEADERS.where(or_(_row.number == 0, _row.author == bindparam("author")))
+_CHILDREN = _FACTS.order_by(_row.number).where(
+    _row.number.in_(
+        select(EDGES.c.child)
+        .filter_by(campaign=bindparam("uid"), parent=bindparam("commit"), kind=bindparam("kind"))
+        .limit(MOST_CHILDREN)
+    )
+)
+
+_NODE_FIELDS = (
+    "merit",
+    "evidence",
+    "follow_ups",
+    "fruitful",
+    "confirmations",
+    "failures",
+    "standing",
+    "cluster",
+)
+_NODES = select(
+    _row.facts,
+    func.coalesce(select(CLUSTERS.c.size - 1).where(_IN_CLUSTER).scalar_subquery(), 0),
+    *(_row[name] for name in _NODE_FIELDS),
+).where(_IS_SEEN)
+_NODE = _NODES.where(_row.sha == bindparam("commit"))
+_BASELINE_NODE = _NODES.where(_row.number == 0)
+_LATEST_RESULTS = _NODES.where(_IS_RESULT).order_by(_LATEST_FIRST).limit(_LIMIT)
+_SCORED = _NODES.where(_HAS_MERIT).order_by(*_BEST_FIRST)
+_IS_UNSETTLED = or_(_row.standing.is_(None), _row.standing == "Supported")
+NODE_VIEWS = {
+    name: query.limit(_LIMIT)
+    for name, query in {
+        "leaders": _SCORED,
+        "most-built-on": _NODES.where(_row.evidence > 0).order_by(_row.evidence.desc(), _row.number),
+        "leaves": _NODES.where(_IS_RESULT, _row.follow_ups == 0).order_by(_LATEST_FIRST),
+        "underexplored": _SCORED.where(_IS_RESULT, _row.follow_ups < 2),
+        "unverified": _SCORED.where(_IS_RESULT, _row.confirmations + _row.failures == 0),
+        "contested": _SCORED.where(_row.failures > 0),
+        "open-hypotheses": _NODES.where(_row.kind == "hypothesis", _IS_UNSETTLED).order_by(_LATEST_FIRST),
+        "recent": _NODES.order_by(_LATEST_FIRST),
+    }.items()
+}
+_HAS_TAG = (TAGS.c.campaign == _row.campaign) & (TAGS.c.number == _row.number)
+TALLY_VIEWS = {
+    "tags": (TAGS.c.tag, CONTRIBUTIONS.join(TAGS, _HAS_TAG)),
+    "contributors": (_row.author, CONTRIBUTIONS),
+    "clusters": (CLUSTERS.c.description, CONTRIBUTIONS.join(CLUSTERS, _IN_CLUSTER)),
+}
+"""For each, what names a group, and the rows that it is taken from."""
+
+
+@cache
+def _latest_with(*columns: str) -> Executable:
+    return (
+        _FACTS.filter_by(**{name: bindparam(name) for name in columns}).order_by(_LATEST_FIRST).limit(_LIMIT)
+    )
+
+
+class RecordView:
+    """One campaign's contributions, as far as a scope lets them be seen."""
+
+    def __init__(self, database: Database, uid: str, scope: Scope) -> None:
+        self.scope = scope
+        self._database = database
+        self._seen = {
+            "uid": uid,
+            "sees_all": scope.author is None,
+            "viewer": scope.author,
+            "sees_published": scope.published,
+        }
+
+    def find(self, commit: str) -> Contribution | None:
+        return next(iter(self._select(_FIND, commit=commit)), None)
+
+    def get(self, commit: str) -> Contribution:
+        found = self.find(commit)
+        if found is None:
+            raise NotFound("ContributionNotFound", f"The campaign shows you no contribution {commit}.")
+        return found
+
+    def node(self, commit: str) -> Node:
+        return self._nodes(_NODE, commit=self.get(commit).commit)[0]
+
+    def baseline(self) -> Contribution:
+        return self.after(-1, 1)[0]
+
+    def after(self, number: int, limit: int) -> list[Contribution]:
+        return self._select(_AFTER, after=number, limit=limit)
+
+    def leaders(self, limit: int, author: str | None = None) -> list[Contribution]:
+        if author is None:
+            return self._select(_LEADERS, limit=limit)
+        return self._select(_LEADERS_OF_AUTHOR, author=author, limit=limit)
+
+    def recent(
+        self,
+        limit: int,
+        kinds: tuple[Kind, ...] = ("result", "insight"),
+        author: str | None = None,
+        hypothesis: str | None = None,
+    ) -> list[Contribution]:
+        only = {name: value for name, value in (("author", author), ("hypothesis", hypothesis)) if value}
+        query = _latest_with("kind", *only)
+        # One indexed query for each kind. A single one would walk the whole campaign when a kind is rare.
+        found = [one for kind in kinds for one in self._select(query, kind=kind, limit=limit, **only)]
+        return sorted(found, key=lambda one: one.number)[-limit:]
+
+    def sample(self, every: int, limit: int) -> list[Contribution]:
+        """Every so-manyth result, and each that set a new best."""
+        query = _FACTS.where(_IS_RESULT, or_(_row.number % every == 0, _row.was_best))
+        return self._select(query.order_by(_LATEST_FIRST).limit(limit))[::-1]
+
+    def children(self, commit: str, kind: Kind) -> list[Contribution]:
+        return self._select(_CHILDREN, commit=commit, kind=kind)
+
+    def frontier(self, limit: int) -> list[Node]:
+        nodes = self.named("leaders", limit) + self._nodes(_BASELINE_NODE)
+        nodes += self._nodes(_LATEST_RESULTS, limit=limit)
+        distinct = {node.contribution.number: node for node in nodes}.values()
+        return sorted(
+            distinct, key=lambda node: (node.merit is None, -(node.merit or 0), node.contribution.number)
+        )
+
+    def open_hypotheses(self) -> list[Node]:
+        return self.named("open-hypotheses", MOST_HYPOTHESES)[::-1]
+
+    def named(self, name: str, limit: int) -> list[Node]:
+        return self._nodes(NODE_VIEWS[name], limit=limit)
+
+    def tallies(self, name: str, limit: int, rules: TaskRules | None) -> list[Tally]:
+        """The task's `rules` turn a merit back into a score."""
+        sign = rules.sign if rules else 1
+        group, rows = TALLY_VIEWS[name]
+        query = select(group, func.count(), total(_row.evidence), func.max(_row.merit)).select_from(rows)
+        query = query.where(_IS_SEEN).group_by(group).order_by(func.count().desc(), group).limit(limit)
+        return [
+            Tally(name=title, count=count, evidence=evidence, best=None if merit is None else sign * merit)
+            for title, count, evidence, merit in self._database.rows(query, **self._seen)
+        ]
+
+    def lineage(self, commit: str) -> list[Contribution]:
+        """From the baseline to this contribution, along first parents."""
+        line = [self.get(commit)]
+        while line[-1].parents and (parent := self.find(line[-1].parents[0])):
+            line.append(parent)
+        return line[::-1]
+
+    def scores(self) -> list[float | None]:
+        """Each experiment's score, in order."""
+        query = select(_row.score).where(_IS_SEEN, _IS_RESULT, _row.outcome != "error")
+        return self._database.column(query.order_by(_row.number), **self._seen)
+
+    def _select(self, query: Executable, **values: Any) -> list[Contribution]:
+        return [parse_facts(facts) for (facts,) in self._database.rows(query, **self._seen, **values)]
+
+    def _nodes(self, query: Executable, **values: Any) -> list[Node]:
+        return [
+            Node(
+                contribution=parse_facts(facts),
+                near_duplicates=near_duplicates,
+                **dict(zip(_NODE_FIELDS, fields, strict=True)),
+            )
+            for facts, near_duplicates, *fields in self._database.rows(query, **self._seen, **values)
+        ]
