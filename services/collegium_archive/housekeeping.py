@@ -18,8 +18,9 @@ from collegium_archive.system.signals import ANY, Signals
 TICK_SECONDS = 1.0
 GAP_SECONDS = 5.0
 """A longer time between two ticks means that the archive was paused, or could not write."""
-FILES_SECONDS = 10
-"""How often rows are written out as blobs' files and as Git repositories."""
+BLOBS_SECONDS = 10
+GIT_SECONDS = 60
+"""A clone catches up by itself. This keeps the state folder's own repositories near the record."""
 EMBEDDING_SECONDS = 60
 """A search or a view catches up by itself. Until then, a short campaign need not load the model."""
 log = logging.getLogger(__name__)
@@ -44,8 +45,8 @@ class Housekeeping:
         await asyncio.gather(
             _repeat(self._tick, TICK_SECONDS),
             _repeat(self._conclude, 0.05),
-            _repeat(self.write_repositories, FILES_SECONDS),
-            _repeat(self.blobs.write_pending, FILES_SECONDS),
+            _repeat(self.write_repositories, GIT_SECONDS),
+            _repeat(self.blobs.write_pending, BLOBS_SECONDS),
             _repeat(self._embed, EMBEDDING_SECONDS),
         )
 

@@ -7,7 +7,9 @@ from sqlalchemy import text
 
 from collegium.api.record import Note
 from collegium.client import Unreachable
+from collegium_archive.stores.record import repositories
 from collegium_archive.stores.record.index import CONTRIBUTIONS
+from collegium_archive.system import files
 from tests.support import dial
 
 
@@ -50,18 +52,38 @@ def test_git_clone_gives_every_contribution_and_nothing_hidden(stage, tmp_path):
     assert not any(item.id in history for item in trial.bundle("confirmation").items)
 
 
-def test_a_repository_is_mended_after_a_power_cut_that_empties_its_unflushed_files(stage):
+def test_a_repository_is_mended_after_a_power_cut_that_empties_its_unflushed_files(stage, monkeypatch):
     trial = stage.campaign()
     repository = repository_of(trial)
-    flushed = {path: path.read_bytes() for path in repository.rglob("*") if path.is_file()}
+    flushed, flush = set(repository.rglob("*")), files.flush
     best = trial.experiment(60)
-    repository_of(trial)
-    with stage.down():
-        for path in repository.rglob("*"):
-            if path.is_file():
-                path.write_bytes(flushed.get(path, b""))
+
+    def cut_once_files_are_written(*arguments):
+        if unflushed := set(repository.rglob("*")) - flushed:
+            for path in unflushed:
+                path.unlink()
+                path.touch()
+            raise OSError("The power is cut.")
+        flush(*arguments)
+
+    with monkeypatch.context() as patched, pytest.raises(OSError, match="power"):
+        patched.setattr(files, "flush", cut_once_files_are_written)
+        repository_of(trial)
     git("fsck", "--strict", cwd=repository_of(trial))
     assert git("rev-parse", "main", cwd=repository).strip() == best.commit
+
+
+def test_a_repository_that_is_written_often_has_its_packs_merged(stage, monkeypatch):
+    monkeypatch.setattr(repositories, "MOST_PACKS", 2)
+    trial = stage.campaign()
+    for level in (20, 40, 60):
+        trial.experiment(level)
+        repository = repository_of(trial)
+    assert len(list(repository.glob("objects/pack/*.pack"))) <= 2
+    git("fsck", "--strict", cwd=repository)
+    assert set(git("rev-list", "--all", cwd=repository).split()) == {
+        one.commit for one in trial.contributions
+    }
 
 
 def test_the_repository_and_the_index_are_rebuilt_with_the_same_commits(stage):

@@ -70,7 +70,7 @@ def start(
         urls = {name: f"http://127.0.0.1:{bound.getsockname()[1]}" for name, bound in sockets.items()}
         described = folder.path / "providers.json"
         if is_told or not described.exists():
-            replace(described, json.dumps(providers.to_json()).encode(), folder.path / "logs", durable=True)
+            replace(described, json.dumps(providers.to_json()).encode(), folder.path / "logs")
 
         keys = {provider.key_env for provider in providers.providers.values()} | set(KEY_VARIABLES)
         shared = {KEY_VARIABLE: key, "COLLEGIUM_ARCHIVE_URL": urls["archive"]}

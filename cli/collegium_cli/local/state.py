@@ -52,7 +52,7 @@ class StateFolder:
 
     def keep(self, campaign: Campaign) -> None:
         content = json.dumps(campaign.to_json(), indent=2).encode()
-        replace(self._campaign_file(campaign.metadata.name), content, self.path / "logs", durable=True)
+        replace(self._campaign_file(campaign.metadata.name), content, self.path / "logs")
 
     def log(self, name: str, campaign: Campaign | None = None) -> Path:
         return (self.logs(campaign) if campaign else self.path / "logs") / f"{_filename(name)}.log"

@@ -34,7 +34,7 @@ class BlobFolder:
     def put(self, content: bytes) -> str:
         digest = digest_of(content)
         if not self.path(digest).exists():
-            files.replace(self.path(digest), content, self.staging, durable=True)
+            files.replace(self.path(digest), content, self.staging)
         return digest
 
     def put_all(self, contents: list[bytes]) -> None:

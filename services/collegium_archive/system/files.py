@@ -6,31 +6,27 @@ from pathlib import Path
 from uuid import uuid4
 
 
-def replace(path: Path, content: bytes, staging: Path, *, durable: bool) -> None:
-    """`staging` is a folder on the same file system. Unless `durable`, call `flush` later."""
-    if durable:
-        replace_all({path: content}, staging)
-    else:
-        _put(path, content, staging, is_synced=False)
+def replace(path: Path, content: bytes, staging: Path) -> None:
+    """It is on the disk when this returns. `staging` is a folder on the same file system."""
+    replace_all({path: content}, staging)
 
 
 def replace_all(contents: Mapping[Path, bytes], staging: Path) -> None:
-    """Durably. A folder that several of them share is flushed once."""
+    """A folder that several of them share is flushed once."""
     for path, content in contents.items():
-        _put(path, content, staging, is_synced=True)
+        _put(path, content, staging)
     for folder in {folder for path in contents for folder in (path.parent, path.parent.parent)}:
         _sync(folder)
 
 
-def _put(path: Path, content: bytes, staging: Path, is_synced: bool) -> None:
+def _put(path: Path, content: bytes, staging: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = staging / uuid4().hex
     try:
         with draft.open("wb") as file:
             file.write(content)
-            if is_synced:
-                file.flush()
-                os.fsync(file.fileno())
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
     except BaseException:
         draft.unlink(missing_ok=True)

@@ -3,7 +3,7 @@
 The blobs of a task's public files are not among them. Every commit shares those, and the task holds them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from io import BytesIO
 
@@ -13,7 +13,7 @@ from dulwich.objects import Blob, Commit, ObjectID, RawObjectID, ShaFile
 from dulwich.patch import write_object_diff
 from sqlalchemy import Column, Index, Integer, LargeBinary, Table, Text, bindparam, func, select
 
-from collegium_archive.stores.database import TABLES, AnyRow, Database
+from collegium_archive.stores.database import TABLES, Database
 
 FILE_MODE = 0o100644
 Entries = dict[str, ObjectID]
@@ -79,10 +79,10 @@ class GitObjectStore:
         query = select(OBJECTS.c.sha).filter_by(campaign=uid, kind="commit").order_by(OBJECTS.c.number)
         return self._database.column(query)
 
-    def first_used_by(self, uid: str, first: int, last: int) -> Sequence[AnyRow]:
-        """The `sha` and the `content` of what these contributions added."""
-        query = select(OBJECTS.c.sha, OBJECTS.c.content).filter_by(campaign=uid)
-        return self._database.rows(query.where(OBJECTS.c.number.between(first, last)))
+    def first_used_by(self, uid: str, first: int, last: int) -> list[bytes]:
+        """What these contributions added, as loose objects."""
+        query = select(OBJECTS.c.content).filter_by(campaign=uid).where(OBJECTS.c.number.between(first, last))
+        return self._database.column(query)
 
     def entries(self, uid: str, commit: str) -> Entries:
         objects = _CampaignObjects(self._database, uid)

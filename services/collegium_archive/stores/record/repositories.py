@@ -1,9 +1,15 @@
 """One bare Git repository for each campaign. It is a view: one that is missing or behind is written again."""
 
 import asyncio
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from io import BytesIO
 from pathlib import Path
+
+from dulwich.objects import ObjectID, ShaFile
+from dulwich.refs import Ref, write_packed_refs
+from dulwich.repo import Repo
 
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium_archive.stores.record.objects import GitObjectStore, blob
@@ -11,9 +17,11 @@ from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import TaskStore
 from collegium_archive.system import files
 
-BATCH = 200
+CONTRIBUTIONS_IN_A_PACK = 500
+MOST_PACKS = 100
 MARK = "collegium-written"
-"""A file that counts the contributions which have reached the disk. Later ones are written over."""
+"""A file that counts the contributions in the repository. It is absent during a write, so that a repository
+which a crash left half written is made anew."""
 
 
 class Repositories:
@@ -41,14 +49,12 @@ class Repositories:
             while (first := self._written(uid)) < count:
                 if first == 0:
                     await asyncio.to_thread(self._create, uid, self._tasks.of(campaign).public.values())
-                batch = self._record.view(uid).after(first - 1, min(BATCH, count - first))
+                batch = self._record.view(uid).after(first - 1, min(CONTRIBUTIONS_IN_A_PACK, count - first))
                 branches = {f"{one.author[-200:].lstrip('.')}/{one.number}": one.commit for one in batch}
                 for one in batch:
                     if one.number == 0 or (leader and one.commit == leader.commit):
                         branches["main"] = one.commit
-                objects = {
-                    row.sha: row.content for row in self._objects.first_used_by(uid, first, batch[-1].number)
-                }
+                objects = self._objects.first_used_by(uid, first, batch[-1].number)
                 await asyncio.to_thread(self._extend, uid, objects, branches, first + len(batch))
 
     def _written(self, uid: str) -> int:
@@ -57,30 +63,24 @@ class Repositories:
 
     def _create(self, uid: str, public: Iterable[bytes]) -> None:
         root = self.path(uid)
-        for folder in ("objects/pack", "objects/info", "refs/heads"):
-            (root / folder).mkdir(parents=True, exist_ok=True)
-        layout = {
-            "HEAD": b"ref: refs/heads/main\n",
-            "config": b"[core]\n\trepositoryformatversion = 0\n\tbare = true\n",
-        }
-        blobs = {_loose(made.id.decode()): made.as_legacy_object() for made in map(blob, public)}
-        self._write(root, layout | blobs)
+        shutil.rmtree(root, ignore_errors=True)
+        root.mkdir(parents=True)
+        with Repo.init_bare(root, default_branch=b"main") as repository:
+            repository.object_store.add_objects([(blob(content), None) for content in set(public)])
+        files.flush(root.rglob("*"), self._folder.parent)
 
-    def _extend(
-        self, uid: str, objects: Mapping[str, bytes], branches: Mapping[str, str], count: int
-    ) -> None:
+    def _extend(self, uid: str, objects: Iterable[bytes], branches: Mapping[str, str], count: int) -> None:
         """Objects come before the branches that lead to them, so that a reader finds no gap."""
-        root = self.path(uid)
-        contents = {_loose(sha): content for sha, content in objects.items()}
-        contents |= {f"refs/heads/{branch}": f"{commit}\n".encode() for branch, commit in branches.items()}
-        self._write(root, contents)
-        files.replace(root / MARK, str(count).encode(), self._staging, durable=True)
-
-    def _write(self, root: Path, contents: Mapping[str, bytes]) -> None:
-        for name, content in contents.items():
-            files.replace(root / name, content, self._staging, durable=False)
-        files.flush([root / name for name in contents], self._folder.parent)
-
-
-def _loose(sha: str) -> str:
-    return f"objects/{sha[:2]}/{sha[2:]}"
+        root, listing = self.path(uid), BytesIO()
+        added = {Ref(f"refs/heads/{name}".encode()): ObjectID(sha.encode()) for name, sha in branches.items()}
+        (root / MARK).unlink(missing_ok=True)
+        files.flush([root], root)
+        with Repo(root, bare=True) as repository:
+            store = repository.object_store
+            store.add_objects([(ShaFile.from_file(BytesIO(content)), None) for content in objects])
+            if len(store.packs) > MOST_PACKS:
+                store.repack()
+            write_packed_refs(listing, repository.refs.get_packed_refs() | added)
+        files.flush((root / "objects/pack").iterdir(), root)
+        files.replace(root / "packed-refs", listing.getvalue(), self._staging)
+        files.replace(root / MARK, str(count).encode(), self._staging)

@@ -65,7 +65,7 @@ class SearchIndex:
         await self._passages.call(Passages.add, paper.id, paper.namespace, paper.library, texts, meanings)
         self._indexed = max(self._indexed, paper.id)
         mark = str(self._indexed).encode()
-        await asyncio.to_thread(files.replace, self._mark, mark, self._mark.parent, durable=True)
+        await asyncio.to_thread(files.replace, self._mark, mark, self._mark.parent)
         if paper.id % TIDY_EVERY == 0:
             await self._passages.call(Passages.tidy)
 
