@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 from uuid import uuid4
 
 import httpx2
@@ -47,7 +47,7 @@ class Archive:
         # The API server's service proxy takes Authorization for itself.
         self._headers = {"X-Collegium-Token": token} if token else {}
         self._http = http or httpx2.Client(trust_env=False)
-        self._patience = patience
+        self._send_patiently = patiently(Unreachable, patience)(Archive._send)
 
     @classmethod
     def from_environment(cls) -> tuple["Archive", str]:
@@ -161,7 +161,7 @@ class Archive:
         return Assignment.model_validate(self._json("GET", f"/campaigns/{uid}/assignment"))
 
     def brief(self, uid: str, wait: float = LONG_POLL) -> Brief:
-        return Brief.model_validate(self._json("POST", f"/campaigns/{uid}/briefs", wait=wait))
+        return Brief.model_validate_json(self.request("POST", f"/campaigns/{uid}/briefs", wait=wait).content)
 
     def submit(self, uid: str, submission: Submission, key: str | None = None) -> Receipt:
         """Waits for the result. A second call with the same `key` gives the first one's."""
@@ -223,7 +223,8 @@ class Archive:
         self, method: str, path: str, body: Body = None, key: str | None = None, **query: Any
     ) -> httpx2.Response:
         """Any route under /api/v1. `key` is the idempotency key."""
-        return patiently(Unreachable, self._patience)(self._send)(method, path, body, key, query)
+        given = {name: value for name, value in query.items() if value is not None}
+        return self._send_patiently(self, method, path, body, key, given)
 
     def forward(
         self, method: str, target: str, headers: Mapping[str, str], content: bytes
@@ -253,9 +254,8 @@ class Archive:
         try:
             response = self._http.request(
                 method,
-                f"{self.url}/api/v1{path}",
+                f"{self.url}/api/v1{path}?{urlencode(query, doseq=True)}".removesuffix("?"),
                 content=body.model_dump_json(exclude_none=True) if isinstance(body, Model) else body,
-                params={name: value for name, value in query.items() if value is not None},
                 headers=headers,
                 timeout=httpx2.Timeout(300, connect=5),
             )

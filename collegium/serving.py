@@ -1,6 +1,7 @@
 """What the archive and the gateway share as programs: their flags, their key, their logs and their server."""
 
 import argparse
+import gc
 import os
 import socket
 import sys
@@ -14,6 +15,9 @@ from collegium import logs
 from collegium.api.base import CollegiumError
 from collegium.sockets import listen
 from collegium.tokens import KEY_VARIABLE
+
+COLLECT_AFTER_OBJECTS = 20_000
+"""Python's own 700 is fewer than one request makes, so each would pay for a collection of cycles."""
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -48,9 +52,11 @@ def serve(app: Any, flags: argparse.Namespace, on_stop: Callable[[], None] = lam
         timeout_keep_alive=75,
         timeout_graceful_shutdown=110,
     )
-    Server(config).run(
-        [listen(flags.host, flags.port) if flags.fd is None else socket.socket(fileno=flags.fd)]
-    )
+    listening = listen(flags.host, flags.port) if flags.fd is None else socket.socket(fileno=flags.fd)
+    # What was imported lives as long as the process, and walking it in each full collection stalls requests.
+    gc.freeze()
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    Server(config).run([listening])
 
 
 def run(main: Callable[[], None]) -> None:

@@ -7,7 +7,7 @@ that is published misleads every lab that reads it.
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -64,8 +64,12 @@ class Evidence:
     metrics: Sequence[float]
     """The evaluator's other numbers for those runs."""
     items: int
-    settings: Mapping[float, set[str]]
-    """Numbers in the code and the task. Beside its name, one may be given as a setting; never as a result."""
+    texts: Sequence[str]
+    """The code and the task. Beside its name, a number in them may be given as a setting, not as a result."""
+
+    @cached_property
+    def settings(self) -> dict[float, set[str]]:
+        return _settings(self.texts)
 
     @cached_property
     def differences(self) -> list[float]:
@@ -78,7 +82,7 @@ class Evidence:
         return rf"\b(?:{_OUTCOME_WORDS}|{re.escape(self.metric)})\b"
 
 
-def settings(texts: Iterable[str]) -> dict[float, set[str]]:
+def _settings(texts: Iterable[str]) -> dict[float, set[str]]:
     """Each number in the texts, with the stems of the words that stand beside it."""
     found = defaultdict(set)
     for line in (line[:2000] for text in texts for line in text.splitlines()):

@@ -1,7 +1,7 @@
 """Whether a re-run bears a result out."""
 
 import math
-from collections.abc import Sequence
+from functools import lru_cache
 from statistics import stdev
 
 from collegium.api.record import Judgement
@@ -11,7 +11,9 @@ NOISE_RUNS = 2
 SPREADS = 3
 
 
-def noise(scores: Sequence[float]) -> float:
+@lru_cache(maxsize=512)
+def noise(*scores: float) -> float:
+    """Every brief and result asks for it, and `stdev` works in exact fractions, which is slow."""
     return stdev(scores) if len(scores) > 1 else 0.0
 
 

@@ -37,7 +37,8 @@ def _packages(installed: list[str]) -> str:
     names = {package: package.partition(" ")[0].lower() for package in installed}
     research = [package for package, name in names.items() if name in _RESEARCH_LIBRARIES]
     research.sort(key=lambda package: names[package] != "python")
-    others = [name for name in names.values() if name not in _RESEARCH_LIBRARIES | _own_packages()]
+    own = _own_packages()
+    others = [name for name in names.values() if name not in _RESEARCH_LIBRARIES and name not in own]
     listed = ", ".join(research + others[:MOST_OTHER_PACKAGES])
     left_out = len(others) - MOST_OTHER_PACKAGES
     return f"{listed}, and {left_out} more" if left_out > 0 else listed

@@ -158,7 +158,9 @@ class ArchiveService:
             lifecycle, campaigns, record, replies, self.checkpoints, self.briefs
         )
         self.approval_commands = ApprovalCommands(lifecycle, campaigns, self.approvals)
-        self.submission_commands = SubmissionCommands(lifecycle, record, runs, tasks, replies, workers)
+        self.submission_commands = SubmissionCommands(
+            lifecycle, campaigns, record, runs, tasks, replies, workers
+        )
         self.run_commands = RunCommands(
             lifecycle, campaigns, runs, calls, tasks, files, self.leases, self.sealing, heartbeats, workers
         )
@@ -167,7 +169,16 @@ class ArchiveService:
         )
         self.settlement_commands = SettlementCommands(lifecycle, calls, self.billing, heartbeats, clock)
         self.paper_commands = PaperCommands(
-            lifecycle, campaigns, papers, record, replies, self.library, sources, self.publisher, arxiv
+            lifecycle,
+            campaigns,
+            papers,
+            record,
+            replies,
+            self.library,
+            sources,
+            self.publisher,
+            workers,
+            arxiv,
         )
         self.upload_commands = UploadCommands(
             database, papers, files, self.search, self._folder / "uploads", clock

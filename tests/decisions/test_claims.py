@@ -2,10 +2,10 @@ import pytest
 
 from collegium.api.papers import Source
 from collegium.decisions.citations import Citations
-from collegium.decisions.claims import Evidence, is_supported, settings, sift
+from collegium.decisions.claims import Evidence, is_supported, sift
 
 CODE = "TEMPERATURE = 0.7\nSAMPLES = 32\nDROPOUT = 0.2\nTARGET = 99.9\nSHARE = 0.999\nN = 99"
-EVIDENCE = Evidence("accuracy", scores=[0.12, 0.064], metrics=[412.5], items=250, settings=settings([CODE]))
+EVIDENCE = Evidence("accuracy", scores=[0.12, 0.064], metrics=[412.5], items=250, texts=[CODE])
 
 
 @pytest.mark.parametrize(

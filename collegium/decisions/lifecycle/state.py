@@ -224,7 +224,7 @@ class CampaignState:
     def noise(self) -> float:
         if self.baseline is None:
             return 0
-        return verification.noise([self.baseline.score, *(self.baseline_again or ())])
+        return verification.noise(self.baseline.score, *(self.baseline_again or ()))
 
     @property
     def diversity(self) -> float | None:

@@ -7,6 +7,7 @@ from collegium.api.papers import Draft, Objections, Paper, Reading, Source
 from collegium.api.plan import Agent
 from collegium.decisions.lifecycle import events
 from collegium.decisions.lifecycle.state import CampaignState
+from collegium.decisions.vetting import vet
 from collegium_archive.commands.lifecycle import Lifecycle
 from collegium_archive.effects.publishing import Publisher
 from collegium_archive.papers.arxiv_search import Arxiv
@@ -16,6 +17,7 @@ from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.papers import PaperStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.replies import ReplyStore
+from collegium_archive.system.workers import WorkerPool
 
 MOST_CHARACTERS_READ = 200_000
 
@@ -32,6 +34,7 @@ class PaperCommands:
     library: LibraryQuery
     sources: ManuscriptSources
     publisher: Publisher
+    workers: WorkerPool
     arxiv: Arxiv | None
 
     def read(self, campaign: CampaignState, agent: Agent, number: int) -> Reading:
@@ -54,17 +57,21 @@ class PaperCommands:
                 self.papers.note_reading(uid, agent.name, reading.source)
         return readings
 
-    def check(self, campaign: CampaignState, agent: Agent, draft: Draft) -> Objections:
-        return Manuscript(self.sources, campaign, agent, draft).objections()
+    async def check(self, campaign: CampaignState, agent: Agent, draft: Draft) -> Objections:
+        support = Manuscript(self.sources, campaign, agent, draft).support
+        vetted = await self.workers.run(vet, draft, support)
+        return Objections(claims=vetted.removed_claims, citations=vetted.removed_citations)
 
-    def publish(self, uid: str, agent: Agent, draft: Draft, key: str) -> Paper:
+    async def publish(self, campaign: CampaignState, agent: Agent, draft: Draft, key: str) -> Paper:
+        uid = campaign.uid
+        manuscript = Manuscript(self.sources, campaign, agent, draft)
+        vetted = await self.workers.run(vet, draft, manuscript.support)
         with self.lifecycle.changing(uid) as change:
             if earlier := self.replies.find(uid, agent.name, key, Paper):
                 return earlier
             change.apply(events.PaperSubmitted())
-            manuscript = Manuscript(self.sources, change.campaign, agent, draft)
-            document = manuscript.document()
-            reviews = json.dumps([review.to_json() for review in manuscript.reviews()], indent=1).encode()
+            document = manuscript.document(vetted)
+            reviews = json.dumps([review.to_json() for review in vetted.reviews], indent=1).encode()
             paper = self.publisher.publish(
                 change.campaign,
                 agent.name,

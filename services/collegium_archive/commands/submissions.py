@@ -14,6 +14,7 @@ from collegium.decisions.strategies import STRATEGIES
 from collegium.tasks import check_solution
 from collegium_archive.commands.lifecycle import Change, Lifecycle
 from collegium_archive.queries.agent_view import AgentView
+from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.replies import ReplyStore
 from collegium_archive.stores.runs import RunStore, RunSummary
@@ -36,6 +37,7 @@ class SubmissionCommands:
     """`key` is the request's idempotency key. Sent again, it changes nothing and gets the same ticket."""
 
     lifecycle: Lifecycle
+    campaigns: CampaignStore
     record: RecordStore
     runs: RunStore
     tasks: TaskStore
@@ -43,11 +45,14 @@ class SubmissionCommands:
     workers: WorkerPool
 
     async def submit(self, uid: str, agent: Agent, submission: Submission, key: str) -> Ticket:
-        if ticket := self.replies.find(uid, agent.name, key, Ticket):
+        if sum(map(len, submission.files.values())) <= QUICK_TO_PARSE:
+            essence = fingerprint(submission.files)
+        elif ticket := self.replies.find(uid, agent.name, key, Ticket):
+            # An agent repeats its request for as long as it waits. A long solution is parsed only once.
             return ticket
-        essence = await self._fingerprint(submission.files)
+        else:
+            essence = await self.workers.run(fingerprint, submission.files)
         with self.lifecycle.changing(uid) as change:
-            # The same request may have come again while its solution was parsed.
             ticket = self.replies.find(uid, agent.name, key, Ticket)
             if ticket is None:
                 ticket = self._admit(change, agent, submission, essence)
@@ -66,18 +71,13 @@ class SubmissionCommands:
             self.replies.keep(uid, agent.name, key, ticket)
         return ticket
 
-    def receipt(self, ticket: Ticket) -> Receipt | None:
+    def receipt(self, uid: str, ticket: Ticket) -> Receipt | None:
         """None until the run is done."""
-        run = self.runs.get(ticket.run)
-        if run.outcome is None:
+        if self.campaigns.get(uid).open_run(ticket.run):
             return None
-        result = self.record.view(run.campaign).get(run.result) if run.result else None
+        run = self.runs.get(ticket.run)
+        result = self.record.view(uid).get(run.result) if run.result else None
         return Receipt(duplicate=ticket.duplicate, finished=True, contribution=result)
-
-    async def _fingerprint(self, files: dict[str, str]) -> str:
-        if sum(map(len, files.values())) <= QUICK_TO_PARSE:
-            return fingerprint(files)
-        return await self.workers.run(fingerprint, files)
 
     def _admit(self, change: Change, agent: Agent, submission: Submission, essence: str) -> Ticket:
         campaign = change.campaign

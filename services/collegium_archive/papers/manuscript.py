@@ -1,17 +1,16 @@
 """Makes a paper of an agent's draft. The author gives words; every result comes from the record."""
 
 import math
-import re
 from dataclasses import dataclass
 
-from collegium.api.papers import Document, Draft, Objections, Review, Section
+from collegium.api.papers import Document, Draft, Review, Section
 from collegium.api.plan import Agent
 from collegium.api.record import Contribution
 from collegium.api.scalars import format_quantity
-from collegium.decisions import budget, claims
-from collegium.decisions.citations import Citations
+from collegium.decisions import budget
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium.decisions.refusals import Invalid
+from collegium.decisions.vetting import Support, VettedDraft
 from collegium.providers import Providers
 from collegium_archive.papers.sections import PlatformSections, figure
 from collegium_archive.queries.agent_view import AgentView
@@ -35,7 +34,7 @@ class ManuscriptSources:
 
 
 class Manuscript:
-    """A draft, checked against the record."""
+    """The record's side of a draft: its runs, and the `support` that its prose is vetted against."""
 
     def __init__(
         self, sources: ManuscriptSources, campaign: CampaignState, agent: Agent, draft: Draft
@@ -43,7 +42,6 @@ class Manuscript:
         self._sources = sources
         self._campaign = campaign
         self._agent = agent
-        self._draft = draft
         self._platform = PlatformSections(sources.record, campaign, sources.tasks.of(campaign))
 
         view = AgentView(sources.record, campaign, agent)
@@ -62,10 +60,9 @@ class Manuscript:
             for key in read
             if key.startswith("paper:")
         }
-        self._citations = Citations(read)
-        self._removed: list[str] = []
         self._compared = [self._baseline, self._start, *self._runs]
-        self._evidence = self._platform.evidence(self._compared)
+        scores = {key: paper.score for key, paper in self._read_papers.items() if paper.score is not None}
+        self.support = Support(self._platform.evidence(self._compared), read, scores)
 
     def cited_results(self, document: Document) -> list[str]:
         """The commits of this campaign that the papers which it cites are about."""
@@ -73,15 +70,10 @@ class Manuscript:
         own = [paper for paper in cited if paper and paper.campaign == self._campaign.uid]
         return [paper.commit for paper in own if paper.commit][:MOST_CITED_PARENTS]
 
-    def objections(self) -> Objections:
-        self.document()
-        return Objections(claims=self._removed, citations=list(dict.fromkeys(self._citations.unresolved)))
-
-    def document(self) -> Document:
-        platform, draft = self._platform, self._draft
-        title = " ".join(self._prose(draft.title)) or f"An experiment by {self._agent.name}"
-        abstract = " ".join([self._headline(), *self._prose(draft.abstract)])
-        written = {heading: self._prose(text) for heading, text in draft.sections.items()}
+    def document(self, draft: VettedDraft) -> Document:
+        platform, written = self._platform, draft.sections
+        title = " ".join(draft.title) or f"An experiment by {self._agent.name}"
+        abstract = " ".join([self._headline(), *draft.abstract])
         compared = list({run.commit: run for run in self._compared}.values())
         results = Section(
             heading="Results",
@@ -102,8 +94,8 @@ class Manuscript:
                 paragraphs=["Each row built on the one above it."],
                 table=platform.table(self._lineage),
             ),
-            self._reviews(),
-            Section(heading="Cost and provenance", paragraphs=self._provenance()),
+            _reviews(draft.reviews),
+            Section(heading="Cost and provenance", paragraphs=self._provenance(draft)),
         ]
         return Document(
             title=title if self._is_gain() else f"Negative result: {title}",
@@ -112,33 +104,8 @@ class Manuscript:
             ),
             abstract=abstract,
             sections=[section for section in sections if section.paragraphs],
-            references=self._citations.references,
+            references=draft.references,
         )
-
-    def reviews(self) -> list[Review]:
-        """A reviewer may repeat the author's false figure."""
-        parts = ("summary", "strengths", "weaknesses", "questions")
-        return [
-            review.model_copy(
-                update={part: claims.sift(getattr(review, part), self._evidence)[0] for part in parts}
-            )
-            for review in self._draft.reviews
-        ]
-
-    def _prose(self, text: str) -> list[str]:
-        paragraphs = []
-        for written in re.split(r"\n\s*\n", text):
-            vetted = self._citations.vet(claims.plain(written))
-            kept, removed = claims.sift(vetted, self._evidence_for(vetted))
-            self._removed += removed
-            paragraphs.append(self._citations.number(kept).strip())
-        return [paragraph for paragraph in paragraphs if paragraph]
-
-    def _evidence_for(self, paragraph: str) -> claims.Evidence:
-        """A paragraph that cites a paper may also give what the platform measured for that one."""
-        cited = [self._read_papers.get(key) for key in self._citations.cited(paragraph)]
-        scores = [paper.score for paper in cited if paper and paper.score is not None]
-        return self._platform.evidence(self._compared, scores) if scores else self._evidence
 
     def _merit(self, run: Contribution) -> float:
         merit = self._campaign.merit(run)
@@ -155,7 +122,7 @@ class Manuscript:
             return "Measured by the platform: none of this paper's experiments reached a score."
         if self._runs == [self._baseline]:
             return "Measured by the platform: nothing. The code is the baseline's, so no new method was run."
-        metric, start = self._evidence.metric, ""
+        metric, start = self._campaign.rules.metric, ""
         if self._start != self._baseline:
             start = f" and {figure(self._start.score)} for the work that it built on"
         verdict = "a development score, not yet tried on sealed evidence" if self._is_gain() else "no gain"
@@ -164,16 +131,7 @@ class Manuscript:
             f"{figure(self._baseline.score)} for the baseline{start} ({verdict})."
         )
 
-    def _reviews(self) -> Section:
-        if not self._draft.reviews:
-            return Section(heading="Reviews", paragraphs=["This paper has no review."])
-        marks = ("soundness", "presentation", "contribution", "overall")
-        rows = [[r.reviewer, *(str(getattr(r, mark) or "–") for mark in marks)] for r in self._draft.reviews]
-        said = ["The reviewers are language models. Overall is out of 10, and the other marks are out of 4."]
-        header = ["Reviewer", *(mark.capitalize() for mark in marks)]
-        return Section(heading="Reviews", paragraphs=said, table=[header, *rows])
-
-    def _provenance(self) -> list[str]:
+    def _provenance(self, draft: VettedDraft) -> list[str]:
         own = [run for run in self._runs if run.author == self._agent.name]
         writing = self._sources.calls.unattributed_cost(self._campaign.uid, self._agent.name)
         usd = sum((run.usd for run in own), budget.to_usd(writing))
@@ -185,9 +143,19 @@ class Manuscript:
             f"{cost} The prose is {whose}. The tables, the plot, the diff and the first sentence of the "
             "abstract were written by the platform from its record."
         ]
-        if count := len(self._removed):
+        if count := len(draft.removed_claims):
             subject = "A claim was" if count == 1 else f"{count} claims were"
             said.append(f"{subject} removed from this paper, for giving a figure that no record supports.")
-        if self._citations.unresolved:
+        if draft.removed_citations:
             said.append("Citations of papers that the author had not read were removed.")
         return said
+
+
+def _reviews(reviews: list[Review]) -> Section:
+    if not reviews:
+        return Section(heading="Reviews", paragraphs=["This paper has no review."])
+    marks = ("soundness", "presentation", "contribution", "overall")
+    rows = [[review.reviewer, *(str(getattr(review, mark) or "–") for mark in marks)] for review in reviews]
+    said = ["The reviewers are language models. Overall is out of 10, and the other marks are out of 4."]
+    header = ["Reviewer", *(mark.capitalize() for mark in marks)]
+    return Section(heading="Reviews", paragraphs=said, table=[header, *rows])

@@ -1,6 +1,6 @@
 """The parts of a paper that the platform writes from the record."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from textwrap import shorten
@@ -31,17 +31,17 @@ class PlatformSections:
         today = datetime.fromtimestamp(self.record.clock(), UTC)
         return f"{author} · campaign {self.campaign.desired.name} · {today:%Y-%m-%d}"
 
-    def evidence(self, runs: Sequence[Contribution], also: Iterable[float] = ()) -> claims.Evidence:
+    def evidence(self, runs: Sequence[Contribution]) -> claims.Evidence:
         """What prose about these runs may say."""
         rules, items = self.task.rules, len(self.task.development)
         commits = {commit for run in runs for commit in (run.commit, *run.parents[:1])}
         code = {text for commit in commits for text in self.record.solution(self.campaign, commit).values()}
         return claims.Evidence(
             metric=rules.metric,
-            scores=[run.score for run in runs if run.score is not None] + list(also),
+            scores=[run.score for run in runs if run.score is not None],
             metrics=[value for run in runs for value in run.metrics.values()],
             items=items,
-            settings=claims.settings([*code, rules.description, self.campaign.spec.goal, f"{items} items"]),
+            texts=[*code, rules.description, self.campaign.spec.goal, f"{items} items"],
         )
 
     def table(self, runs: Sequence[Contribution]) -> list[list[str]]:

@@ -44,7 +44,7 @@ async def submit(
     """Repeat it with the same key to go on waiting for the result."""
     uid = author.campaign.uid
     ticket = await commands.submit(uid, author.agent, submission, key)
-    receipt = await signals.until(uid, lambda: commands.receipt(ticket), wait)
+    receipt = await signals.until(uid, lambda: commands.receipt(uid, ticket), wait)
     return receipt or Receipt(duplicate=ticket.duplicate, finished=False)
 
 
@@ -59,7 +59,7 @@ async def verify(
 ) -> Receipt:
     uid = author.campaign.uid
     ticket = commands.verify(uid, author.agent, commit, key)
-    receipt = await signals.until(uid, lambda: commands.receipt(ticket), wait)
+    receipt = await signals.until(uid, lambda: commands.receipt(uid, ticket), wait)
     return receipt or Receipt(duplicate=False, finished=False)
 
 

@@ -76,12 +76,12 @@ async def papers(campaign: AsOwner, library: Given[LibraryQuery]) -> list[Paper]
 
 @router.post("/campaigns/{uid}/drafts")
 async def check(author: AsAgent, draft: Draft, commands: Given[PaperCommands]) -> Objections:
-    return commands.check(author.campaign, author.agent, draft)
+    return await commands.check(author.campaign, author.agent, draft)
 
 
 @router.post("/campaigns/{uid}/papers")
 async def publish(author: AsAgent, draft: Draft, key: Key, commands: Given[PaperCommands]) -> Paper:
-    return commands.publish(author.campaign.uid, author.agent, draft, key)
+    return await commands.publish(author.campaign, author.agent, draft, key)
 
 
 @router.put("/campaigns/{uid}/readings/{number}")

@@ -1,7 +1,7 @@
 """Each campaign's state. Only `commands/lifecycle.py` saves one."""
 
 from dataclasses import fields, replace
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 from uuid import uuid4
 
 from cachetools import LRUCache
@@ -111,6 +111,13 @@ _ACTIVE_IN = _ACTIVE.join(CAMPAIGNS, CAMPAIGNS.c.uid == STATES.c.campaign).filte
 _UPDATE = update(STATES).where(STATES.c.campaign == bindparam("uid"))
 
 
+class _Cached(NamedTuple):
+    state: CampaignState
+    stamp: str
+    era: object
+    """The database's, when the stamp was last compared. Within one era, it need not be compared again."""
+
+
 class CampaignStore:
     """A state in memory is used for as long as its stamp is the row's. Every save draws a new stamp.
 
@@ -121,17 +128,18 @@ class CampaignStore:
         self._database = database
         self._runs = runs
         self._put_agent = database.upsert(AGENTS)
-        self._cache: LRUCache[str, tuple[str, CampaignState]] = LRUCache(CACHED_CAMPAIGNS)
+        self._cache: LRUCache[str, _Cached] = LRUCache(CACHED_CAMPAIGNS)
 
     def find(self, uid: str, *, lock: bool = False) -> CampaignState | None:
         """With `lock`, no other transaction may change the campaign until this one ends."""
+        cached, era = self._cache.get(uid), self._database.era
+        if cached and cached.era is era:
+            return cached.state
         stamp = self._database.value(_LOCKED_STAMP if lock else _STAMP, uid=uid)
         if stamp is None:
             return None
-        cached_stamp, state = self._cache.get(uid, (None, None))
-        if state is None or cached_stamp != stamp:
-            state = self._load(uid)
-            self._cache[uid] = stamp, state
+        state = cached.state if cached and cached.stamp == stamp else self._load(uid)
+        self._cache[uid] = _Cached(state, stamp, era)
         return state
 
     def get(self, uid: str, *, lock: bool = False) -> CampaignState:
@@ -177,7 +185,7 @@ class CampaignStore:
         if new.active != old.active:
             columns["active"] = new.active
         self._database.run(_UPDATE, uid=uid, stamp=stamp, **columns)
-        self._cache[uid] = stamp, new
+        self._cache[uid] = _Cached(new, stamp, self._database.era)
         return new
 
     def _load(self, uid: str) -> CampaignState:

@@ -82,17 +82,31 @@ class Database:
         )
         self.connection = engine.connect()
         self._in_transaction = False
+        self._era = object()
         if self.is_sqlite:
             self.connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             self.connection.exec_driver_sql("PRAGMA synchronous = FULL")
 
+    @property
+    def era(self) -> object:
+        """The same object for as long as rows change only by this connection's writes, and none is undone.
+
+        The state folder's lock keeps other writers from SQLite. Nothing keeps them from a server.
+        """
+        return self._era if self.is_sqlite else object()
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Inside another one it is a savepoint, whose failure undoes only its own work."""
-        if self._in_transaction:
-            with self.connection.begin_nested():
+        try:
+            with self.connection.begin_nested() if self._in_transaction else self._outermost():
                 yield
-            return
+        except BaseException:
+            self._era = object()
+            raise
+
+    @contextmanager
+    def _outermost(self) -> Iterator[None]:
         self.connection.exec_driver_sql("BEGIN")
         self._in_transaction = True
         try:
@@ -142,6 +156,7 @@ class Database:
         assert isinstance(live, sqlite3.Connection)
         with closing(sqlite3.connect(path)) as other:
             other.backup(live)
+        self._era = object()
 
     def close(self) -> None:
         self.connection.close()

@@ -1,9 +1,9 @@
 """Queries over one campaign's contributions."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from sqlalchemy import Boolean, Executable, Integer, bindparam, func, or_, select
+from sqlalchemy import Boolean, Executable, Integer, bindparam, func, or_, select, union_all
 
 from collegium.api.record import Contribution, Kind, Node, Tally
 from collegium.api.task import TaskRules
@@ -55,8 +55,13 @@ _NODES = select(
     *(_row[name] for name in _NODE_FIELDS),
 ).where(_IS_SEEN)
 _NODE = _NODES.where(_row.sha == bindparam("commit"))
-_BASELINE_NODE = _NODES.where(_row.number == 0)
-_LATEST_RESULTS = _NODES.where(_IS_RESULT).order_by(_LATEST_FIRST).limit(_LIMIT)
+_NUMBERS = select(_row.number).where(_IS_SEEN)
+_ON_FRONTIER = union_all(
+    select(_NUMBERS.where(_HAS_MERIT).order_by(*_BEST_FIRST).limit(_LIMIT).subquery()),
+    select(_NUMBERS.where(_IS_RESULT).order_by(_LATEST_FIRST).limit(_LIMIT).subquery()),
+    _NUMBERS.where(_row.number == 0).correlate(None),
+)
+_FRONTIER = _NODES.where(_row.number.in_(_ON_FRONTIER))
 _SCORED = _NODES.where(_HAS_MERIT).order_by(*_BEST_FIRST)
 _IS_UNSETTLED = or_(_row.standing.is_(None), _row.standing == "Supported")
 NODE_VIEWS = {
@@ -82,10 +87,21 @@ TALLY_VIEWS = {
 
 
 @cache
-def _latest_with(*columns: str) -> Executable:
-    return (
-        _FACTS.filter_by(**{name: bindparam(name) for name in columns}).order_by(_LATEST_FIRST).limit(_LIMIT)
-    )
+def _latest_of(kinds: tuple[Kind, ...], *columns: str) -> Executable:
+    """Each kind is looked up by itself. `kind IN (...)` would walk the whole campaign when one is rare."""
+    matching = _NUMBERS.filter_by(**{name: bindparam(name) for name in columns})
+    latest = [
+        matching.filter_by(kind=kind).order_by(_LATEST_FIRST).limit(_LIMIT).subquery() for kind in kinds
+    ]
+    numbers = union_all(*map(select, latest))
+    return _FACTS.where(_row.number.in_(numbers)).order_by(_LATEST_FIRST).limit(_LIMIT)
+
+
+@lru_cache(maxsize=1024)
+def _node(facts: str, near_duplicates: int, *fields: Any) -> Node:
+    """From one brief to the next, few of the frontier's rows change."""
+    named = dict(zip(_NODE_FIELDS, fields, strict=True))
+    return Node(contribution=parse_facts(facts), near_duplicates=near_duplicates, **named)
 
 
 class RecordView:
@@ -132,10 +148,7 @@ class RecordView:
         hypothesis: str | None = None,
     ) -> list[Contribution]:
         only = {name: value for name, value in (("author", author), ("hypothesis", hypothesis)) if value}
-        query = _latest_with("kind", *only)
-        # One indexed query for each kind. A single one would walk the whole campaign when a kind is rare.
-        found = [one for kind in kinds for one in self._select(query, kind=kind, limit=limit, **only)]
-        return sorted(found, key=lambda one: one.number)[-limit:]
+        return self._select(_latest_of(kinds, *only), limit=limit, **only)[::-1]
 
     def sample(self, every: int, limit: int) -> list[Contribution]:
         """Every so-manyth result, and each that set a new best."""
@@ -146,11 +159,10 @@ class RecordView:
         return self._select(_CHILDREN, commit=commit, kind=kind)
 
     def frontier(self, limit: int) -> list[Node]:
-        nodes = self.named("leaders", limit) + self._nodes(_BASELINE_NODE)
-        nodes += self._nodes(_LATEST_RESULTS, limit=limit)
-        distinct = {node.contribution.number: node for node in nodes}.values()
+        """The best, the latest results and the baseline. The best comes first."""
+        nodes = self._nodes(_FRONTIER, limit=limit)
         return sorted(
-            distinct, key=lambda node: (node.merit is None, -(node.merit or 0), node.contribution.number)
+            nodes, key=lambda node: (node.merit is None, -(node.merit or 0), node.contribution.number)
         )
 
     def open_hypotheses(self) -> list[Node]:
@@ -186,11 +198,4 @@ class RecordView:
         return [parse_facts(facts) for (facts,) in self._database.rows(query, **self._seen, **values)]
 
     def _nodes(self, query: Executable, **values: Any) -> list[Node]:
-        return [
-            Node(
-                contribution=parse_facts(facts),
-                near_duplicates=near_duplicates,
-                **dict(zip(_NODE_FIELDS, fields, strict=True)),
-            )
-            for facts, near_duplicates, *fields in self._database.rows(query, **self._seen, **values)
-        ]
+        return [_node(*row) for row in self._database.rows(query, **self._seen, **values)]
