@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := .venv/bin
 
-.PHONY: install demo test lint test-packaging test-browser bench
+.PHONY: install demo test test-quick test-postgres lint test-packaging test-browser bench
 
 install: .venv/installed
 
@@ -19,6 +19,13 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 2
+
+test-quick: install
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not processes" --ignore tests/cli --ignore tests/sandbox
+
+# Needs PostgreSQL's `initdb`, on the PATH or where Debian keeps it. It starts a server of its own.
+test-postgres: install
+	$(BIN)/pytest --postgres
 
 lint: install
 	$(BIN)/ruff check .

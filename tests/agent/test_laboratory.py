@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from collegium.providers import Providers
 from collegium_cli.local.machine import Machine
 from collegium_cli.local.running import run
@@ -9,6 +11,8 @@ from tests.support import dial
 from tests.support.laboratory import asked, review, scientist
 from tests.support.provider import ScriptedProvider, Stall, prompt_of
 from tests.support.workspace import MODEL, children, eventually, free_port
+
+pytestmark = pytest.mark.processes
 
 
 def lab(replicas=1, **laboratory):

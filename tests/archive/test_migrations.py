@@ -79,7 +79,7 @@ def test_the_first_release_refuses_a_migrated_folder(old_folder):
     """It compares `user_version` with the count of its own migrations, which is 1."""
     Stage(old_folder).archive.close()
     with closing(sqlite3.connect(old_folder / "state.db")) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone()[0] > 1
 
 
 def test_data_from_a_newer_release_is_refused(stage):

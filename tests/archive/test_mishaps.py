@@ -1,7 +1,11 @@
 """A mishap never becomes a result."""
 
+from decimal import Decimal
+
 import pytest
 
+from collegium.api.calls import CallFailure, Settlement
+from collegium.api.runs import Heartbeat
 from collegium.client import Refused
 from tests.support import dial
 from tests.support.stage import MODEL, SCRIPTED, Stage, Trial
@@ -169,3 +173,31 @@ def test_after_its_campaign_an_agents_token_is_good_only_for_being_told_to_stop(
         with pytest.raises(Refused, match="has ended"):
             use()
     assert trial.brief().action == "Stop"
+
+
+@pytest.mark.parametrize("mishap", ["a malformed answer", "a killed gateway", None])
+def test_what_a_mishap_cost_is_paid_by_the_campaign_and_not_counted_against_the_runs_cap(stage, mishap):
+    trial = Trial(stage, budget={"usd": 1}, subjectModel=MODEL)
+    baseline = trial.lease()
+    trial.settle(trial.reserve(10, 10, lease=baseline)[0], 10, 10)
+    trial.report(baseline)
+    trial.put("Running")
+    trial.submit(20)
+    lease = trial.lease()
+    key, _ = trial.reserve(1000, 1000, lease=lease)
+    if mishap == "a killed gateway":
+        for _ in range(4):
+            trial.as_referee().request("POST", f"/runs/{lease.run}/heartbeat", Heartbeat(epoch=lease.epoch))
+            stage.wait(10)
+    else:
+        failure = CallFailure(kind="passing", reason="ProviderUnavailable", message="It is not JSON.")
+        settlement = Settlement(failure=failure if mishap else None)
+        stage.client(role="gateway").request("PUT", f"/calls/{key}/settlement", settlement)
+
+    assert trial.progress.spent.estimated_usd == Decimal("0.003")
+    if mishap:
+        assert trial.reserve(10, 10, lease=lease)
+    else:
+        # An answer without usage is the run's own.
+        with pytest.raises(Refused, match="cost cap"):
+            trial.reserve(10, 10, lease=lease)

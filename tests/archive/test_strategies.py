@@ -139,6 +139,7 @@ def test_agents_see_what_others_are_trying_unless_they_are_isolated(stage):
             isolated.agent(0).request("GET", f"/campaigns/{isolated.uid}/{path}")
 
 
+@pytest.mark.processes
 def test_deleting_the_index_and_reindexing_gives_the_same_views(stage):
     trial = stage.campaign(strategy="Graph")
     said = [

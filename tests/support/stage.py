@@ -1,10 +1,13 @@
 """A real archive in this process, with a clock that the test turns and roles that the test plays."""
 
 import asyncio
+import atexit
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from uuid import uuid4
 
+from anyio.from_thread import start_blocking_portal
 from starlette.testclient import TestClient
 
 from collegium import client
@@ -26,6 +29,9 @@ KEY = "a signing key that only tests have"
 MODEL = "scripted/small"
 SCRIPTED = {"url": "http://127.0.0.1:1/v1", "models": {"small": {"prices": {"input": 1, "output": 2}}}}
 
+_UNTIL_EXIT = ExitStack()
+atexit.register(_UNTIL_EXIT.close)
+
 
 class InThread(WorkerPool):
     """Starting a process for each test would take longer than the test."""
@@ -38,6 +44,12 @@ def run(coroutine):
     """On another thread, because Playwright keeps an event loop running on this one."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, coroutine).result()
+
+
+@cache
+def _event_loop():
+    """Left to itself, TestClient starts a thread and a loop for each request, which doubles a test's time."""
+    return _UNTIL_EXIT.enter_context(start_blocking_portal())
 
 
 class Stage:
@@ -55,6 +67,7 @@ class Stage:
         self.archive.tick_commands.tick(0, after_gap=True)
         self.app = create_app(self.archive, KEY, without_login=self._without_login)
         self.http = TestClient(self.app, base_url="http://localhost")
+        self.http.portal = _event_loop()
         self.operator = self.client(role="operator")
 
     @contextmanager

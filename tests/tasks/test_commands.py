@@ -13,6 +13,8 @@ from tests.support.workspace import MODEL
 from tests.tasks import repository
 from tests.tasks.folders import OPENEVOLVE, as_lines
 
+pytestmark = pytest.mark.processes
+
 
 def trial_table():
     """As a European spreadsheet saves it."""

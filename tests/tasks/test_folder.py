@@ -8,6 +8,7 @@ from collegium.tasks.limits import MAX_FILES
 from tests.tasks.folders import write
 
 
+@pytest.mark.processes
 def test_the_files_are_those_that_git_would_add(tmp_path):
     names = [
         "a.py",

@@ -14,6 +14,8 @@ from tests.sandbox.harness import Sandbox
 from tests.tasks.folders import as_lines, as_parquet, write
 from tests.tasks.hub import Dataset
 
+pytestmark = pytest.mark.processes
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NUMBERS = range(10, 50)
 

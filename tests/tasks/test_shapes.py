@@ -15,6 +15,8 @@ from tests.sandbox.harness import Sandbox
 from tests.tasks import repository
 from tests.tasks.folders import OPENEVOLVE, write
 
+pytestmark = pytest.mark.processes
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
-from collegium.api.calls import Settlement
+from collegium.api.calls import CallFailure, Settlement
 from collegium.decisions.budget import dollars
 from collegium.decisions.lifecycle.events import CallCharged, Event, Noticed
 from collegium.providers import Providers
@@ -12,6 +12,10 @@ from collegium_archive.stores.calls import CallEntry, CallStore
 from collegium_archive.stores.overruns import Overrun, OverrunStore
 from collegium_archive.stores.totals import TotalStore
 from collegium_archive.system import Clock
+
+NEVER_SETTLED = CallFailure(
+    kind="passing", reason="NeverSettled", message="Its gateway went silent."
+)
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,8 @@ class Billing:
 
     def close(self, call: CallEntry, settlement: Settlement) -> list[Event]:
         """A call that was counted as an estimate may be closed again, when its usage arrives late."""
-        closed = self._priced(call, settlement)
-        if settlement.failure:
-            closed = replace(closed, failure=settlement.failure.reason)
+        failure = settlement.failure.reason if settlement.failure else None
+        closed = replace(self._priced(call, settlement), failure=failure)
         if settlement.transcript and call.agent:
             closed = replace(closed, transcript=self.blobs.put(json.dumps(settlement.transcript).encode()))
         self.calls.close(closed)
@@ -37,7 +40,7 @@ class Billing:
 
     def estimate(self, call: CallEntry) -> list[Event]:
         """For a call that may have been served, though its gateway never said. It costs all it reserved."""
-        return self.close(call, Settlement())
+        return self.close(call, Settlement(failure=NEVER_SETTLED))
 
     def estimate_open_calls(self, uid: str) -> list[Event]:
         return [event for call in self.calls.open(uid) for event in self.estimate(call)]

@@ -105,13 +105,14 @@ class LeaseCalls:
     """The calls of one lease on a run."""
 
     cost: int
+    """Less what calls cost that met a mishap. The campaign pays for those, and the run is not to blame."""
     held: int
     """What those that are still open have reserved."""
     largest_reservation: int
     largest_prompt_bound: int
     longest_reply: int
     outages: int
-    """How many met a failure of the provider's, and so had to wait."""
+    """How many met a mishap, and so had to wait."""
 
 
 _call = CALLS.c
@@ -126,11 +127,12 @@ _EXPIRED = _ENTRIES.where(_call.expires_at < bindparam("now"))
 _HELD_IN_MONTH = select(func.count(), total(_call.reserved)).where(
     _IS_OPEN, *(_call[name] == bindparam(name) for name in ("namespace", "provider", "month"))
 )
+_MET_A_MISHAP = (_call.failure != "InvalidRequest") & (_call.failure != "UnsupportedParameter")
 _OF_LEASE = select(
-    total(_call.cost),
+    total(case((_MET_A_MISHAP, 0), else_=_call.cost)),
     total(case((_IS_OPEN, _call.reserved))),
     *(func.coalesce(func.max(size), 0) for size in (_call.reserved, _call.prompt_bound, _call.output_tokens)),
-    func.count(case(((_call.failure != "InvalidRequest") & (_call.failure != "UnsupportedParameter"), 1))),
+    func.count(case((_MET_A_MISHAP, 1))),
 ).filter_by(run=bindparam("run"), epoch=bindparam("epoch"))
 _RECENT = (
     select(_call.model, _call.cost, _call.gain)
