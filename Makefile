@@ -18,10 +18,10 @@ demo: install
 	$(BIN)/collegium search "recognising numerals written by hand"
 
 test: install
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 test-quick: install
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not processes" --ignore tests/cli --ignore tests/sandbox
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" --ignore tests/cli --ignore tests/sandbox
 
 # Needs PostgreSQL's `initdb`, on the PATH or where Debian keeps it. It starts a server of its own.
 test-postgres: install

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -5,6 +7,8 @@ from tests.support.workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Each test builds an archive of many thousand objects, which Python's default would walk again and again.
+gc.set_threshold(100_000)
 
 
 def pytest_addoption(parser):

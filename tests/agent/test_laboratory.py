@@ -12,7 +12,7 @@ from tests.support.laboratory import asked, review, scientist
 from tests.support.provider import ScriptedProvider, Stall, prompt_of
 from tests.support.workspace import MODEL, children, eventually, free_port
 
-pytestmark = pytest.mark.processes
+pytestmark = pytest.mark.slow
 
 
 def lab(replicas=1, **laboratory):

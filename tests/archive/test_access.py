@@ -23,6 +23,8 @@ ALLOWED = {
     "referee": r"^GET .*/task$|leases|/runs/|embeddings",
     "gateway": r"/calls",
 }
+_PATHS = {}
+"""They are the same for every archive, and take a while to list."""
 
 
 def routes(stage, trial):
@@ -35,7 +37,9 @@ def routes(stage, trial):
         "name": "paper.md",
         "filename": stage.archive.papers.get(1).filename,
     }
-    for template, methods in stage.app.openapi()["paths"].items():
+    if not _PATHS:
+        _PATHS.update(stage.app.openapi()["paths"])
+    for template, methods in _PATHS.items():
         path = re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], "x"), template)
         yield from (
             (method.upper(), path) for method in methods if path not in ("/healthz", "/metrics", "/login")

@@ -50,7 +50,7 @@ def test_migrated_tables_are_those_that_a_new_archive_makes(old_folder, tmp_path
     assert "campaign_states" in tables(old_folder)
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_a_migration_that_is_killed_again_and_again_loses_nothing(old_folder):
     moments = (
         "ALTER TABLE",

@@ -136,6 +136,7 @@ def test_status_shows_what_each_model_cost_and_gained(tmp_path):
     assert [result.model for result in results] == [MODEL, "scripted/large", MODEL]
 
 
+@pytest.mark.slow
 def test_briefs_turn_to_the_model_that_gains(tmp_path):
     trial = Stage(tmp_path, TWO).campaign(agents=1, lab={"models": [MODEL, "scripted/large"]})
     chosen, level = [], 12

@@ -19,6 +19,8 @@ from collegium.api.runs import Lease
 from tests.support import dial
 from tests.support.stage import SCRIPTED, Stage, Trial
 
+pytestmark = pytest.mark.slow
+
 OLD = Path(__file__).parent / "version_1"
 EXPECTED = json.loads((OLD / "expected.json").read_text())
 UIDS, HELD, ANSWERS = EXPECTED["uids"], EXPECTED["held"], EXPECTED["answers"]
@@ -89,7 +91,6 @@ def test_campaigns_contributions_views_papers_outputs_and_approvals_are_as_they_
     assert_answers_are_as_they_were(old)
 
 
-@pytest.mark.processes
 def test_a_clone_has_the_same_commits_with_the_best_as_main(old, tmp_path):
     for name in ("finished", "deleted", "confirming", "half-done"):
         uid = UIDS[name]
@@ -109,14 +110,12 @@ def test_each_result_has_its_transcript_and_each_model_its_cost(old):
         assert model.usd == Decimal(ANSWERS[f"/campaigns/{UIDS[name]}"]["spent"]["usd"])
 
 
-@pytest.mark.processes
 def test_a_search_finds_the_upload_and_the_agents_papers(old):
     assert old.operator.search("team", "insects that signal by dancing")[0].paper.id == HELD["upload"]
     titles = {hit.paper.title for hit in old.operator.search("team", "turning dials")}
     assert {"Turning dials", "Turning dials further"} <= titles
 
 
-@pytest.mark.processes
 def test_a_half_done_campaign_takes_its_open_call_and_runs_and_goes_on_to_its_finding(old, tmp_path):
     trial = Trial.resumed(old, UIDS["half-done"])
     before = trial.progress.spent

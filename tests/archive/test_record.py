@@ -34,7 +34,7 @@ def busy(stage):
     return trial
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_git_clone_gives_every_contribution_and_nothing_hidden(stage, tmp_path):
     trial = busy(stage)
     trial.conclude()
@@ -53,7 +53,7 @@ def test_git_clone_gives_every_contribution_and_nothing_hidden(stage, tmp_path):
     assert not any(item.id in history for item in trial.bundle("confirmation").items)
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_a_repository_is_mended_after_a_power_cut_that_empties_its_unflushed_files(stage, monkeypatch):
     trial = stage.campaign()
     repository = repository_of(trial)
@@ -75,7 +75,7 @@ def test_a_repository_is_mended_after_a_power_cut_that_empties_its_unflushed_fil
     assert git("rev-parse", "main", cwd=repository).strip() == best.commit
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_a_repository_that_is_written_often_has_its_packs_merged(stage, monkeypatch):
     monkeypatch.setattr(repositories, "MOST_PACKS", 2)
     trial = stage.campaign()
@@ -89,7 +89,7 @@ def test_a_repository_that_is_written_often_has_its_packs_merged(stage, monkeypa
     }
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_the_repository_and_the_index_are_rebuilt_with_the_same_commits(stage):
     trial = busy(stage)
 
@@ -156,7 +156,7 @@ def test_a_deleted_campaign_keeps_its_record(stage):
 
 
 @pytest.mark.parametrize("code", ["LEVEL = 60", "LEVEL = 60\r\nÄ = 1\r\n", "LEVEL = 60\n\x0c\nX = '\r'\n"])
-@pytest.mark.processes
+@pytest.mark.slow
 def test_git_apply_takes_the_patch(stage, tmp_path, code):
     trial = stage.campaign()
     (tmp_path / "change.patch").write_bytes(stage.operator.patch(trial.uid, trial.experiment(code).commit))

@@ -14,7 +14,7 @@ from collegium_archive.system.workers import Worker, WorkerPool
 from tests.support import dial
 from tests.support.stage import InThread, Stage
 
-pytestmark = pytest.mark.processes
+pytestmark = pytest.mark.slow
 
 
 def test_a_worker_keeps_its_object_through_an_error_and_makes_another_after_its_death():

@@ -133,6 +133,7 @@ def test_the_forecast_follows_the_number_of_sealed_items():
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_false_findings_stay_within_alpha_and_a_large_gain_is_found(kind):
     null, planted = simulate(kind, 300), simulate(kind, 30, gain=3.0)
     assert null["Confirmed"] + null["Reproduced"] <= ALPHA * 300

@@ -11,7 +11,7 @@ from collegium_model_apis.bounds import IMAGE_TOKENS
 from tests.gateway.metered import HELLO, KEY
 from tests.support.provider import APIS, THOUGHT, Cut, Error, Says
 
-pytestmark = pytest.mark.processes
+pytestmark = pytest.mark.slow
 
 SYSTEM = "You are exact. " * 100
 SCHEMA = {"type": "object", "properties": {"command": {"type": "string"}}}

@@ -13,7 +13,7 @@ from tests.gateway.metered import HELLO, KEY
 from tests.support.provider import Cut, Error, HangUp, Malformed, Raw, Says, Stall
 from tests.support.workspace import eventually
 
-pytestmark = pytest.mark.processes
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

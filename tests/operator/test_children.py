@@ -158,7 +158,7 @@ def test_the_network_policy_selects_every_pod(workload):
     assert selector.items() <= labels.items()
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_the_launcher_finds_the_installed_copy_and_keeps_the_images_own_path(tmp_path):
     library, own = tmp_path / "library", tmp_path / "own"
     install(library)

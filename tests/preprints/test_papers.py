@@ -88,7 +88,7 @@ def test_a_citation_resolves_only_once_its_paper_has_been_read(stage):
     assert b"@misc{paper-1," in stage.operator.paper_file(read.id, "references.bib")
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_an_isolated_agent_cannot_read_anothers_paper(stage):
     trial = stage.campaign(strategy="Isolated")
     paper, _ = publish(trial, [trial.experiment(60, agent=1)], agent=1)

@@ -8,6 +8,8 @@ import pytest
 from tests.support import pdfs
 from tests.support.workspace import Workspace, eventually
 
+pytestmark = pytest.mark.slow
+
 FILLER = "The committee met again and discussed the schedule of the coming quarter in some detail. " * 40
 
 
@@ -29,7 +31,6 @@ def best(served, query):
     return served.get("/api/search", params={"q": query}).json()["results"][0]
 
 
-@pytest.mark.processes
 def test_a_paper_is_found_by_the_meaning_of_its_last_page_as_soon_as_its_upload_returns(served):
     long = pdfs.pdf(
         *[FILLER] * 9, "Honeybees tell each other where flowers are by a waggling dance in the hive."
@@ -45,7 +46,6 @@ def test_a_paper_is_found_by_the_meaning_of_its_last_page_as_soon_as_its_upload_
     assert "Bees-co.pdf" in served.get(f"/view/{hit['id']}").text
 
 
-@pytest.mark.processes
 def test_a_rare_word_decides_between_papers_that_mean_the_same(served):
     for code in ("zqxv17", "kwrp42", "mmtb09"):
         upload(served, pdfs.pdf(f"{FILLER[:700]} We call the protocol {code}."), f"{code}.pdf")
@@ -96,7 +96,6 @@ def test_a_search_needs_a_query(served):
     assert (answer.status_code, answer.json()) == (400, {"error": "No query provided"})
 
 
-@pytest.mark.processes
 def test_the_commands_reach_the_running_archive_and_a_library_keeps_to_itself(served):
     workspace = served.workspace
     workspace.write({"owls.pdf": pdfs.pdf("Owls hunt mice at night.")})

@@ -13,7 +13,7 @@ from tests.support.workspace import MODEL
 from tests.tasks import repository
 from tests.tasks.folders import OPENEVOLVE, as_lines
 
-pytestmark = pytest.mark.processes
+pytestmark = pytest.mark.slow
 
 
 def trial_table():

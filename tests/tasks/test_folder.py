@@ -8,7 +8,7 @@ from collegium.tasks.limits import MAX_FILES
 from tests.tasks.folders import write
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_the_files_are_those_that_git_would_add(tmp_path):
     names = [
         "a.py",

@@ -29,7 +29,7 @@ ROOT = Path(__file__).parents[2]
         ("even", r"\text{even}"),
     ],
 )
-@pytest.mark.processes
+@pytest.mark.slow
 def test_an_equivalent_answer_is_right(reply, reference):
     assert grader.is_right(reply, reference)
 
@@ -49,12 +49,12 @@ def test_an_equivalent_answer_is_right(reply, reference):
         ("odd", r"\text{even}"),
     ],
 )
-@pytest.mark.processes
+@pytest.mark.slow
 def test_a_wrong_or_hedged_answer_is_not(reply, reference):
     assert not grader.is_right(reply, reference)
 
 
-@pytest.mark.processes
+@pytest.mark.slow
 def test_an_endless_answer_on_a_thread_is_wrong_and_the_next_is_graded(monkeypatch):
     grader._stop()
     monkeypatch.setattr(grader, "SECONDS", 3)

@@ -14,7 +14,7 @@ from tests.sandbox.harness import Sandbox
 from tests.tasks.folders import as_lines, as_parquet, write
 from tests.tasks.hub import Dataset
 
-pytestmark = pytest.mark.processes
+pytestmark = pytest.mark.slow
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NUMBERS = range(10, 50)

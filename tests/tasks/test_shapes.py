@@ -15,7 +15,7 @@ from tests.sandbox.harness import Sandbox
 from tests.tasks import repository
 from tests.tasks.folders import OPENEVOLVE, write
 
-pytestmark = pytest.mark.processes
+pytestmark = pytest.mark.slow
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -7,7 +7,7 @@ from tests.support.provider import ScriptedProvider, prompt_of
 from tests.support.workspace import MODEL
 from tests.tasks.folders import as_lines
 
-pytestmark = pytest.mark.processes
+pytestmark = pytest.mark.slow
 
 ASK = "from collegium_cell import ask\ndef solve(n): return ask(f'{}{{n}}', max_tokens=10)\n"
 DOUBLING = {

@@ -13,9 +13,7 @@ from collegium_archive.stores.overruns import Overrun, OverrunStore
 from collegium_archive.stores.totals import TotalStore
 from collegium_archive.system import Clock
 
-NEVER_SETTLED = CallFailure(
-    kind="passing", reason="NeverSettled", message="Its gateway went silent."
-)
+NEVER_SETTLED = CallFailure(kind="passing", reason="NeverSettled", message="Its gateway went silent.")
 
 
 @dataclass(frozen=True)
