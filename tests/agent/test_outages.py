@@ -8,6 +8,8 @@ from collegium_model_apis import APIS
 from collegium_model_apis.api import Question
 from tests.support.provider import Error, ScriptedProvider
 
+pytestmark = pytest.mark.slow
+
 
 def ask_after(error):
     replies = iter([error, "Done."])

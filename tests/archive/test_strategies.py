@@ -12,6 +12,8 @@ from collegium.client import Refused
 from collegium_archive.stores.record.views import NODE_VIEWS, TALLY_VIEWS
 from tests.support import dial
 
+pytestmark = pytest.mark.slow
+
 
 def note(trial, agent, kind, *parents, text="Words.", **more):
     return trial.agent(agent).note(trial.uid, Note(kind=kind, parents=list(parents), text=text, **more))
@@ -34,7 +36,6 @@ def view(trial, name):
 
 
 @pytest.mark.parametrize(("strategy", "leaves"), [("Greedy", False), ("Graph", True)])
-@pytest.mark.slow
 def test_graph_leaves_a_plateau_on_which_greedy_stays(stage, strategy, leaves):
     """Each edit is one step on from its base. Steps 2 and 3 gain nothing, and step 4 is the summit."""
     trial, heights, variants = stage.campaign(strategy=strategy, agents=1), [0, 0.5, 0.5, 0.5], count()
@@ -140,7 +141,6 @@ def test_agents_see_what_others_are_trying_unless_they_are_isolated(stage):
             isolated.agent(0).request("GET", f"/campaigns/{isolated.uid}/{path}")
 
 
-@pytest.mark.slow
 def test_deleting_the_index_and_reindexing_gives_the_same_views(stage):
     trial = stage.campaign(strategy="Graph")
     said = [
@@ -286,7 +286,6 @@ def test_the_platform_measures_each_signal_once_and_fuzz_builds_on_a_lower_score
     assert same.commit not in bases
 
 
-@pytest.mark.slow
 def test_the_controls_build_on_what_their_names_say(stage):
     bases = {}
     for strategy in ("Greedy", "Log", "Sampling"):

@@ -6,6 +6,8 @@ import pytest
 from collegium.api.lab import ModelChoice
 from collegium.decisions.model_choice import RECENT_CALLS, PastCall, choose
 
+pytestmark = pytest.mark.slow
+
 
 def shares(models, calls=400, seeds=10, weights=(1, 1)):
     """The first model's share of the later calls. Each model has a cost, and its chance of a gain by turn."""

@@ -16,6 +16,8 @@ from tests.support import pdfs
 from tests.support.stage import Stage
 from tests.support.workspace import free_port
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = [
     "<script>alert(1)</script> ![x](http://x.test/a.png) [link](javascript:x) &amp; <http://x.test>",
     '#read("/etc/passwd") $x^2$ @label *bold* _it_ `code` // comment',
@@ -88,7 +90,6 @@ def test_a_citation_resolves_only_once_its_paper_has_been_read(stage):
     assert b"@misc{paper-1," in stage.operator.paper_file(read.id, "references.bib")
 
 
-@pytest.mark.slow
 def test_an_isolated_agent_cannot_read_anothers_paper(stage):
     trial = stage.campaign(strategy="Isolated")
     paper, _ = publish(trial, [trial.experiment(60, agent=1)], agent=1)
