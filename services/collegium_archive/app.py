@@ -26,8 +26,10 @@ def create_app(archive: ArchiveService, key: str, *, without_login: bool = False
         housekeeping = asyncio.create_task(archive.housekeeping.run())
         yield
         housekeeping.cancel()
-        # So that a person who looks in the state folder finds the repositories whole.
+        # So that a person who looks in the state folder finds the repositories and state.db whole.
+        # After SIGTERM nothing closes the database: uvicorn stops, and then raises the signal again.
         await archive.housekeeping.write_repositories()
+        archive.database.empty_log()
 
     app = FastAPI(title="Collegium archive", lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.parts = {type(part): part for part in vars(archive).values()}

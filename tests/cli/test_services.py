@@ -1,6 +1,9 @@
-"""The archive dies while its runner waits for an answer."""
+"""How the archive ends: while its runner waits for an answer, or when it is told to."""
 
+import shutil
+import sqlite3
 import threading
+from contextlib import closing
 
 import psutil
 import pytest
@@ -32,3 +35,11 @@ def test_a_runner_stops_waiting_for_an_archive_that_will_not_come_back(tmp_path,
     monkeypatch.setattr(process, "CRASHES", 1)
     with start(StateFolder(tmp_path)) as services, pytest.raises(CollegiumError, match="The archive stopped"):
         ask_a_dying_archive(services)
+
+
+def test_after_a_clean_stop_a_copy_of_the_database_file_alone_is_whole(tmp_path):
+    with start(StateFolder(tmp_path / "state")) as services:
+        services.archive.campaigns()
+    shutil.copy(tmp_path / "state/state.db", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "state.db")) as database:
+        assert database.execute("SELECT count(*) FROM alembic_version").fetchone() == (1,)

@@ -248,6 +248,7 @@ def test_each_budget_ends_the_search_and_leaves_enough_for_confirmation(name, si
 def test_raising_the_budget_that_was_reached_reopens_the_search(name, size, reason):
     participants = Participants({name: size})
     work_until_the_search_ends(participants)
+    assert participants.state.ended.reason == reason
     before = participants.state.experiments
 
     play(participants, [("double_budget", name), ("work",)])

@@ -251,7 +251,8 @@ def _fail(step: _Step, failure: Reason) -> None:
 def _require_room(state: CampaignState) -> None:
     state.require_searching()
     if not state.has_room:
-        raise Conflict("NoExperimentsLeft", "The budget has no room for another experiment.")
+        why = f" {state.closing.message}" if state.closing else ""
+        raise Conflict("NoExperimentsLeft", f"The budget has no room for another experiment.{why}")
 
 
 def _queue_experiment(step: _Step, event: events.Submitted) -> None:

@@ -158,5 +158,10 @@ class Database:
             other.backup(live)
         self._era = object()
 
+    def empty_log(self) -> None:
+        """Moves what SQLite has in its write-ahead log into the database's own file."""
+        if self.is_sqlite:
+            self.connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+
     def close(self) -> None:
         self.connection.close()
