@@ -80,19 +80,25 @@ def create_proxy(connection: ArchiveConnection, port: int, secret: str) -> Starl
         target = request.scope["raw_path"].decode() + f"?{request.url.query}" * bool(request.url.query)
         if ".." in request.url.path.split("/"):
             return PlainTextResponse("There is no such page.", 404)
-        archive = connection.archive
+        # The archive of a `collegium run` that has ended is replaced, and a page is then asked for again.
+        for may_repeat in (request.method == "GET", False):
+            archive = connection.archive
+            try:
+                answer = await run_in_threadpool(
+                    archive.forward, request.method, target, headers, await request.body()
+                )
+                break
+            except (httpx2.TransportError, CollegiumError, RuntimeError) as error:
+                # On this thread, the main one, as a child process ends with the thread that started it.
+                with suppress(CollegiumError):
+                    if connection.archive is archive and not connection.is_handing_over():
+                        connection.reconnect()
+                if not may_repeat:
+                    return PlainTextResponse(
+                        f"The archive did not answer: {error}. Load the page again.", 502
+                    )
         # The API server's proxy puts its own path before every link.
         prefix = urlsplit(archive.url).path
-        try:
-            answer = await run_in_threadpool(
-                archive.forward, request.method, target, headers, await request.body()
-            )
-        except (httpx2.TransportError, CollegiumError, RuntimeError) as error:
-            # On this thread, the main one, as a child process ends with the thread that started it.
-            with suppress(CollegiumError):
-                if connection.archive is archive and not connection.is_handing_over():
-                    connection.reconnect()
-            return PlainTextResponse(f"The archive did not answer: {error}. Load the page again.", 502)
         kept = {
             name: answer.headers[name].replace(archive.url, "").removeprefix(prefix)
             for name in _RESPONSE_HEADERS

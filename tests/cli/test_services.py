@@ -3,8 +3,9 @@
 import shutil
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 
+import httpx2
 import psutil
 import pytest
 
@@ -43,3 +44,13 @@ def test_after_a_clean_stop_a_copy_of_the_database_file_alone_is_whole(tmp_path)
     shutil.copy(tmp_path / "state/state.db", tmp_path)
     with closing(sqlite3.connect(tmp_path / "state.db")) as database:
         assert database.execute("SELECT count(*) FROM alembic_version").fetchone() == (1,)
+
+
+def test_the_first_page_after_a_run_has_ended_is_shown(workspace):
+    with ExitStack() as run, httpx2.Client(trust_env=False, follow_redirects=True, timeout=60) as browser:
+        run.enter_context(start(workspace.state))
+        with workspace.started("ui", "--no-browser") as ui:
+            url = ui.stdout.readline().strip()
+            assert browser.get(url).status_code == 200
+            run.close()
+            assert browser.get(url).status_code == 200
