@@ -6,7 +6,8 @@ from tests.e2e import knob
 from tests.e2e.commands import eventually
 from tests.e2e.installation import CAPPED_MODEL, MONTHLY_USD
 
-GPU_HOURS = Decimal("0.022")
+GPU_HOURS = Decimal("0.028")
+"""About 70 of these seconds are set aside or reserved, which leaves the search half a minute."""
 
 
 @pytest.mark.usefixtures("two_gpus")
