@@ -31,7 +31,8 @@ def run_all(tenant, name: str, files: dict[str, str], solutions: list[str], **sa
             name,
             labs=[{"name": "scribes"}],
             task={"configMapRef": {"name": name}},
-            strategy="Greedy",
+            # It asks for no repair of a crash, so each reply is one experiment.
+            strategy="Sampling",
             budget={"experiments": len(solutions)},
             confirmation={"finalists": 1},
             sandbox=sandbox,
