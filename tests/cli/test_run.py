@@ -205,6 +205,23 @@ def test_a_run_that_is_stopped_leaves_no_process_and_the_same_command_resumes(wo
     assert workspace.contributions()[: len(before)] == before
 
 
+@pytest.mark.parametrize("is_task_changed", [False, True])
+def test_a_run_killed_during_its_baseline_goes_on_unless_its_task_has_changed(workspace, is_task_changed):
+    slow = dial.FILES | {"solution.py": "import time\ntime.sleep(3)\n" + dial.FILES["solution.py"]}
+    workspace.describe(task=slow, budget={"experiments": 1})
+    with workspace.started() as process:
+        eventually(lambda: children(process, "collegium_referee"))
+        descendants = process.children(recursive=True)
+        process.kill()
+        eventually(lambda: are_gone(descendants), 20)
+    killed = workspace.state.campaign("trial")
+    assert killed.status.baseline is None
+    if is_task_changed:
+        workspace.describe()
+    workspace.run()
+    assert (workspace.state.campaign("trial").metadata.uid != killed.metadata.uid) == is_task_changed
+
+
 def test_a_completed_campaign_is_shown_again_even_from_a_backup_and_a_changed_task_is_refused(workspace):
     workspace.describe()
     status = workspace.run()

@@ -28,18 +28,24 @@ def digest(files: Mapping[str, bytes]) -> str:
 
 
 def apply(services: Services, written: Campaign, config_map: Mapping[str, bytes] | None = None) -> Campaign:
-    """One that failed, or that never got as far as a baseline, is made anew. Any other goes on."""
+    """A stored campaign goes on, so that what it has spent still counts.
+
+    It is made anew if it failed, or if something that cannot be edited has changed before its baseline.
+    """
     stored, name = services.folder.campaign(written.metadata.name), written.metadata.name
     progress = services.archive.progress(stored.metadata.uid) if stored else None
-    if stored and progress and progress.baseline and progress.phase != "Failed":
+    goes_on = False
+    if stored and progress and progress.task and progress.phase != "Failed":
         fixed = [f"spec.{field}" for field in stored.spec.fixed_changes(written.spec)]
         fixed += ["namespace"] * (stored.metadata.namespace != written.metadata.namespace)
         fixed += ["ConfigMap"] * (config_map is not None and digest(config_map) != progress.task)
-        if fixed:
+        if fixed and progress.baseline:
             raise CollegiumError(
                 f"Campaign {name} in {services.folder.given} began with another {fixed[0]}, "
                 "which cannot change. Give this one another name, or another folder with --state."
             )
+        goes_on = not fixed
+    if stored and progress and goes_on:
         generation = stored.metadata.generation + (stored.spec != written.spec)
         identity, status = {"uid": stored.metadata.uid, "generation": generation}, stored.status
         if progress.phase == "Completed":
