@@ -4,24 +4,37 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from copy import copy
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 from uuid import uuid4
 
 import httpx2
 
-from collegium.api.agents import GUEST_HEADER, GUEST_NAME, Assignment, Brief, Checkpoint
+from collegium.api.agents import GUEST_HEADER, GUEST_NAME, Assignment, Brief, Checkpoint, News, ScoredItem
 from collegium.api.approvals import Approval, ApprovalRequest, Decision
 from collegium.api.base import CollegiumError, Model, Reason
 from collegium.api.papers import Draft, Hit, Objections, Paper, Reading
 from collegium.api.plan import Changes, Desired, Progress
-from collegium.api.record import Contribution, Node, Note, Receipt, Solution, Submission, Tally
+from collegium.api.record import (
+    Contribution,
+    Match,
+    Node,
+    Note,
+    OwnersMessage,
+    Receipt,
+    Script,
+    Solution,
+    Submission,
+    Tally,
+)
+from collegium.api.runs import OpenRun, Probe, ProbeResult
 from collegium.api.task import PushedTask, TaskFiles
 from collegium.retrying import patiently
 
 LONG_POLL = 20.0
 AGENT_PATIENCE = 900.0
 Body = Model | bytes | None
+Awaited = TypeVar("Awaited", Receipt, ProbeResult)
 
 
 class Refused(CollegiumError):
@@ -116,6 +129,15 @@ class Archive:
     def decide(self, uid: str, approval: int, decision: Decision) -> None:
         self.request("PUT", f"/campaigns/{uid}/approvals/{approval}", decision)
 
+    def tell(self, uid: str, message: OwnersMessage, key: str | None = None) -> Contribution:
+        """The agents get it at their next step."""
+        answer = self._json("POST", f"/campaigns/{uid}/messages", message, key or uuid4().hex)
+        return Contribution.model_validate(answer)
+
+    def open_runs(self, uid: str) -> list[OpenRun]:
+        """Those that a sandbox is working on, with what they have printed. Sealed runs are left out."""
+        return [OpenRun.model_validate(one) for one in self._json("GET", f"/campaigns/{uid}/runs")]
+
     # The record
 
     def contributions(self, uid: str, after: int = -1, limit: int = 1000) -> list[Contribution]:
@@ -129,7 +151,22 @@ class Archive:
             after = page[-1].number
 
     def contribution(self, uid: str, commit: str) -> Contribution:
-        return Contribution.model_validate(self._json("GET", f"/campaigns/{uid}/contributions/{commit}"))
+        """`commit` may be the first characters of an id."""
+        path = f"/campaigns/{uid}/contributions/{quote(commit, safe='')}"
+        return Contribution.model_validate(self._json("GET", path))
+
+    def script(self, uid: str, commit: str) -> Script:
+        return Script.model_validate(self._json("GET", f"/campaigns/{uid}/contributions/{commit}/script"))
+
+    def worst_items(self, uid: str, commit: str) -> list[ScoredItem]:
+        """As many as the task lets agents see."""
+        found = self._json("GET", f"/campaigns/{uid}/contributions/{commit}/worst-items")
+        return [ScoredItem.model_validate(one) for one in found]
+
+    def search_record(self, uid: str, query: str, limit: int = 5) -> list[Match]:
+        """Notes, scripts and results, by the meaning of their descriptions."""
+        found = self._json("GET", f"/campaigns/{uid}/search", q=query, limit=limit)
+        return [Match.model_validate(one) for one in found]
 
     def solution(self, uid: str, commit: str) -> dict[str, str]:
         answer = self._json("GET", f"/campaigns/{uid}/contributions/{commit}/solution")
@@ -151,9 +188,9 @@ class Archive:
         """Each development item's id and score."""
         return [tuple(pair) for pair in self._json("GET", f"/campaigns/{uid}/contributions/{commit}/items")]
 
-    def patch(self, uid: str, commit: str) -> bytes:
-        """From the baseline to this contribution, for `git apply`."""
-        return self.request("GET", f"/campaigns/{uid}/contributions/{commit}/patch").content
+    def patch(self, uid: str, commit: str, against: str | None = None) -> bytes:
+        """From the baseline, or from `against`, to this contribution, for `git apply`."""
+        return self.request("GET", f"/campaigns/{uid}/contributions/{commit}/patch", against=against).content
 
     # Agents
 
@@ -165,11 +202,22 @@ class Archive:
 
     def submit(self, uid: str, submission: Submission, key: str | None = None) -> Receipt:
         """Waits for the result. A second call with the same `key` gives the first one's."""
-        return self._run(f"/campaigns/{uid}/submissions", submission, key)
+        return self._await(Receipt, f"/campaigns/{uid}/submissions", submission, key)
 
     def verify(self, uid: str, commit: str, key: str | None = None) -> Receipt:
         """Runs another author's result again, and waits for the judgement."""
-        return self._run(f"/campaigns/{uid}/contributions/{commit}/verifications", None, key)
+        return self._await(Receipt, f"/campaigns/{uid}/contributions/{commit}/verifications", None, key)
+
+    def probe(self, uid: str, probe: Probe, key: str | None = None) -> ProbeResult:
+        """Waits for the command's end."""
+        return self._await(ProbeResult, f"/campaigns/{uid}/probes", probe, key)
+
+    def news(self, uid: str) -> News:
+        return News.model_validate(self._json("GET", f"/campaigns/{uid}/news"))
+
+    def notify(self, uid: str, notice: Reason) -> None:
+        """Adds the message to the notices in the campaign's status."""
+        self.request("POST", f"/campaigns/{uid}/notices", notice)
 
     def note(self, uid: str, note: Note, key: str | None = None) -> Contribution:
         answer = self._json("POST", f"/campaigns/{uid}/contributions", note, key or uuid4().hex)
@@ -234,13 +282,12 @@ class Archive:
             method, self.url + target, headers={**headers, **self._headers}, content=content, timeout=300
         )
 
-    def _run(self, path: str, body: Body, key: str | None) -> Receipt:
+    def _await(self, kind: type[Awaited], path: str, body: Body, key: str | None) -> Awaited:
         key = key or uuid4().hex
-        while not (
-            receipt := Receipt.model_validate(self._json("POST", path, body, key, wait=LONG_POLL))
-        ).finished:
-            pass
-        return receipt
+        while True:
+            answer = kind.model_validate(self._json("POST", path, body, key, wait=LONG_POLL))
+            if answer.finished:
+                return answer
 
     def _json(self, method: str, path: str, body: Body = None, key: str | None = None, **query: Any) -> Any:
         return self.request(method, path, body, key, **query).json()

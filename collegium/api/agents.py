@@ -14,6 +14,7 @@ from collegium.api.task import TaskRules
 Slot = Literal["exploit", "exploreKnown", "exploreNovel"]
 Writing = Literal["hypothesis", "proposal", "critique", "orders"]
 GUEST_NAME = r"[a-z0-9][-a-z0-9]{0,39}"
+GUEST_SUFFIX = "_guest"
 GUEST_HEADER = "X-Collegium-Guest"
 """With an owner's token: the name under which a person takes part."""
 
@@ -82,6 +83,33 @@ class Program(Model):
     files: dict[str, str]
 
 
+class DigestEntry(Model):
+    commit: str
+    text: str
+    gain: float | None = None
+    times: int = 1
+    """How many contributions that say nearly the same it stands for."""
+
+
+class RecordDigest(Model):
+    """What the record has taught so far, in short."""
+
+    worked: list[DigestEntry] = Field(default_factory=list)
+    failed: list[DigestEntry] = Field(default_factory=list)
+    notes: list[DigestEntry] = Field(default_factory=list)
+    scripts: list[DigestEntry] = Field(default_factory=list)
+
+
+class News(Model):
+    """What an agent should know between one brief and the next."""
+
+    messages: list[Contribution] = Field(default_factory=list)
+    """The owner's latest, oldest first."""
+    left: BudgetLeft | None = None
+    is_over: bool = False
+    """No further experiment will be taken."""
+
+
 class Brief(Model):
     """What an agent should do next."""
 
@@ -111,7 +139,9 @@ class Brief(Model):
     history: list[Contribution] = Field(default_factory=list)
     """Results and insights that the agent should know of, oldest first."""
     allows_repair: bool = True
-    """Whether the agent may first spend an experiment on mending its own last edit, if that failed."""
+    """Whether it is good for more than one experiment, such as the repair of an edit that failed."""
+    uses_record: bool = True
+    """False under a control that keeps agents from learning by the record."""
     model: str | None = None
     """Which of the lab's models should do this work."""
     left: BudgetLeft | None = None
@@ -121,6 +151,11 @@ class Brief(Model):
     """A few of the development items on which the base did worst."""
     leader: Program | None = None
     """The best program that the agent may see, if the strategy suggests it and the base is another."""
+    inspirations: list[Program] = Field(default_factory=list)
+    """Other good programs, of other lines of descent. One that is among `parents` is to be combined."""
+    digest: RecordDigest | None = None
+    messages: list[Contribution] = Field(default_factory=list)
+    """The owner's latest, oldest first."""
 
     @property
     def parents_of_note(self) -> list[str]:

@@ -13,6 +13,8 @@ _PATTERNS = {
     "/[!-~]+": f"write a model as provider/name, such as {EXAMPLE_MODEL}",
     "sha256:": "give the digest that `collegium task push` printed",
     "{40}": "give a whole commit id, of 40 characters",
+    r"\S": "it is empty; write some words",
+    r"\x00": "it holds a zero byte",
     "https?": "give a URL that begins with http:// or https://",
     "^[A-Za-z_][A-Za-z0-9_]*$": "give the name of a variable, in letters, digits and underscores, with no $",
     "^[a-z0-9]": "a name has only lower-case letters, digits and inner hyphens",

@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from collegium.api.base import Model, Reason, Strict
 
 STAGE_HEADER = "X-Collegium-Stage"
+EPISODE_HEADER = "X-Collegium-Episode"
+EPISODE_ID = r"[0-9a-f]{12}"
 RUN_HEADER = "X-Collegium-Run"
 EPOCH_HEADER = "X-Collegium-Epoch"
 HEARTBEAT_SECONDS = 10.0
@@ -34,6 +36,8 @@ class Call(Strict):
     pool: str | None = None
     model: str
     stage: str = "other"
+    episode: str | None = None
+    """The calls of one episode are one growing conversation."""
     input_tokens: int = Field(ge=0)
     """An upper bound."""
     output_tokens: int | None = Field(default=None, ge=1)

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from collegium.api.base import Strict
 from collegium.api.kubernetes import Metadata, Reference, Resources, Toleration, Variable
-from collegium.api.scalars import Commit, Digest, Duration, ModelName, Name, Quantity
+from collegium.api.scalars import Digest, Duration, ModelName, Name, NameOrCommit, Quantity
 from collegium.api.status import CampaignStatus
 from collegium.api.task import TaskOverrides
 
@@ -124,8 +124,11 @@ class CampaignSpec(Strict):
     """Where candidates run."""
     suspend: bool = False
     """Stops the campaign's pods and its clock, until it is false again."""
-    start_from: Commit | None = None
-    """A contribution of an earlier campaign in this namespace, whose solution becomes the baseline."""
+    start_from: NameOrCommit | None = None
+    """The name of an earlier campaign in this namespace, whose best solution becomes the baseline. Or a
+    contribution's commit id, of seven characters or more."""
+    continue_from: NameOrCommit | None = None
+    """As startFrom, for a campaign that has finished. Its results and notes are carried over too."""
     library: Name = "default"
     """The set of papers that this campaign reads and adds to, within its namespace."""
     seed: int = Field(default=0, ge=0, lt=2**31)
@@ -137,6 +140,12 @@ class CampaignSpec(Strict):
         if len({lab.name for lab in labs}) < len(labs):
             raise ValueError("a lab is named twice; raise its replicas instead")
         return labs
+
+    @model_validator(mode="after")
+    def _has_one_start(self) -> Self:
+        if self.start_from and self.continue_from:
+            raise ValueError("give startFrom or continueFrom, not both")
+        return self
 
     def changes(self, other: "CampaignSpec") -> list[str]:
         """The fields in which `other` differs."""

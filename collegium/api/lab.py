@@ -9,10 +9,11 @@ from collegium.api.base import EXAMPLE_MODEL, Model, Strict
 from collegium.api.kubernetes import Metadata, Resources
 from collegium.api.scalars import ModelName, Quantity
 
-Workflow = Literal["Iterate", "Laboratory", "Mutate"]
+Workflow = Literal["Iterate", "Investigate", "Laboratory", "Mutate"]
+HarnessName = Literal["ClaudeCode", "Codex", "OpenCode"]
 StageName = Literal["literature", "plan", "data", "experiments", "interpretation", "writing", "refinement"]
-STAGES = (*get_args(StageName), "edit", "hypothesis", "proposal", "critique", "orders")
-"""The stages by which cost is counted. `edit` is Iterate's, and the rest are what strategies ask for."""
+STAGES = (*get_args(StageName), "edit", "investigate", "hypothesis", "proposal", "critique", "orders")
+"""The stages by which cost is counted. Laboratory's, Iterate's, Investigate's, and those of strategies."""
 MAX_REPLICAS = 64
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
@@ -42,11 +43,18 @@ NameOrChoice = Annotated[
 
 class AgentContainer(Strict):
     image: str | None = Field(default=None, min_length=1, max_length=512)
-    """The image of `command`. The default is Collegium's own."""
+    """The image of `command`, by default Collegium's own. Or that of `harness`, by default the sandbox's."""
     command: list[str] | None = Field(default=None, min_length=1, max_length=64)
     """A program of yours, and its arguments, to run as each agent in place of the workflow."""
+    harness: HarnessName | None = None
+    """ClaudeCode, Codex or OpenCode: a coding agent that works in place of the built-in loop, confined."""
     resources: Resources | None = None
     """The CPU and memory of each agent's container."""
+
+
+class Investigation(Strict):
+    steps: int = Field(default=60, ge=4, le=1000)
+    """The most model calls in one episode."""
 
 
 class Stage(CallSettings):
@@ -83,8 +91,9 @@ class Laboratory(Strict):
 
 class LabSpec(CallSettings):
     workflow: Workflow = "Iterate"
-    """What each agent does. Iterate: a model edits the code. Laboratory: seven stages end in a reviewed
-    paper. Mutate: numbers in the code are perturbed, with no model."""
+    """What each agent does. Iterate: a model edits the code. Investigate: it also has a shell, trial runs
+    and the record. Laboratory: seven stages end in a reviewed paper. Mutate: numbers in the code are
+    perturbed, with no model."""
     model: ModelName | None = None
     """The agents' model, as provider/name. Mutate needs none."""
     choices: list[NameOrChoice] | None = Field(default=None, alias="models", min_length=1, max_length=16)
@@ -96,6 +105,8 @@ class LabSpec(CallSettings):
     """Added to every prompt of this lab's agents."""
     laboratory: Laboratory = Field(default_factory=Laboratory)
     """Settings of the Laboratory workflow. Under the Papers strategy, Iterate heeds papersToRead too."""
+    investigate: Investigation = Field(default_factory=Investigation)
+    """Settings of work with tools: under Investigate, with a harness, and in two stages of Laboratory."""
     agent: AgentContainer | None = None
     """The agents' containers."""
 
@@ -105,6 +116,8 @@ class LabSpec(CallSettings):
             raise ValueError("give model or models, not both")
         if self.workflow != "Mutate" and not self.model_choices and not self.command:
             raise ValueError(f"the {self.workflow} workflow needs a model, such as {EXAMPLE_MODEL}")
+        if self.harness and (self.command or self.workflow == "Mutate"):
+            raise ValueError("agent.harness goes with neither agent.command nor the Mutate workflow")
         if len({choice.name for choice in self.model_choices}) < len(self.model_choices):
             raise ValueError("models names one model twice; to compare its settings, make two labs")
         return self
@@ -134,6 +147,15 @@ class LabSpec(CallSettings):
     @property
     def command(self) -> list[str] | None:
         return self.agent.command if self.agent else None
+
+    @property
+    def harness(self) -> HarnessName | None:
+        return self.agent.harness if self.agent else None
+
+    @property
+    def has_workspace(self) -> bool:
+        """Whether its agents work with tools, and so each needs a cell."""
+        return not self.command and (self.workflow in ("Investigate", "Laboratory") or bool(self.harness))
 
     @property
     def has_words(self) -> bool:

@@ -40,6 +40,8 @@ class Desired(Model):
     phase: Phase
     ended: Reason | None = None
     """Why the search ended, or the campaign failed."""
+    unconfined: list[str] = Field(default_factory=list)
+    """The agents that its driver runs where they could read the sealed evidence."""
 
     @property
     def revision(self) -> str:

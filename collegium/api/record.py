@@ -18,6 +18,12 @@ Signal = Literal["best", "newItems", "newPattern", "newError", "pastError", "sur
 Tag = Annotated[str, Field(pattern=r"^[a-z0-9][-a-z0-9]*$", max_length=40)]
 PROPOSAL, ORDERS = "proposal", "orders"
 """The first tag of a wip under Teams, and under Planner."""
+MESSAGE = "message"
+"""The tag of a setup contribution that holds the owner's words to the agents."""
+SCRIPT = "script"
+"""The tag of a note that has a script."""
+EARLIER = "earlier"
+"""The tag of an insight that stands for a result or a note of the campaign in spec.continueFrom."""
 PLATFORM = "collegium"
 """The author of a campaign's setup and final report. An agent's name always ends in a number."""
 
@@ -65,6 +71,8 @@ class Contribution(Model):
     model: str | None = None
     """The model that its author called last."""
     paper: int | None = None
+    script: str | None = None
+    """The name of a note's script."""
     at: Moment | None = None
     """For a run."""
 
@@ -108,6 +116,13 @@ class Tally(Model):
     best: float | None = None
 
 
+class Match(Model):
+    """A contribution that a search found."""
+
+    contribution: Contribution
+    similarity: float
+
+
 class Solution(Model):
     files: dict[str, str]
 
@@ -130,14 +145,28 @@ class Receipt(Model):
     """The result. None until it is finished, and for a run that the end of the search cut off."""
 
 
+class Script(Strict):
+    """A program that others may reuse. It is no part of a solution."""
+
+    name: str = Field(pattern=r"^\w[\w.-]*$", max_length=100)
+    text: str = Field(min_length=1, max_length=100_000)
+
+
+class OwnersMessage(Strict):
+    """What the campaign's owner tells its agents."""
+
+    text: str = Field(min_length=1, max_length=4000, pattern=r"\S")
+
+
 class Note(Strict):
-    """A contribution of words alone."""
+    """A contribution that is not run."""
 
     kind: NoteKind = "insight"
     parents: list[Commit] = Field(min_length=1, max_length=8)
     text: str = Field(min_length=1, max_length=MAX_TEXT)
     tags: list[Tag] = Field(default_factory=list, max_length=8)
     judgement: Literal["Accept", "Reject"] | None = None
+    script: Script | None = None
 
     @model_validator(mode="after")
     def _only_a_critique_judges(self) -> Self:

@@ -6,10 +6,11 @@ from pydantic import Field
 
 from collegium.api.base import Model, Strict
 from collegium.api.calls import ApiName
+from collegium.api.scalars import FilePath
 from collegium.api.task import Content, Item, TaskRules
 
 Pool = Literal["search", "confirmation"]
-RunKind = Literal["baseline", "noise", "experiment", "verification", "sealed"]
+RunKind = Literal["baseline", "noise", "experiment", "verification", "sealed", "probe"]
 Outcome = Literal["scored", "invalid", "crashed", "timeout", "error"]
 MAX_TEXT = 16_384
 MAX_OUTPUT_BYTES = 256 * 2**20
@@ -48,6 +49,8 @@ class Lease(Model):
     best_values: list[float] | None = None
     """With best_curve: the best run's, for a task that stops hopeless experiments early."""
     best_curve: list[float] | None = None
+    command: str | None = None
+    """For a probe: what to run on `solution`, in place of the evaluator."""
 
 
 class Report(Strict):
@@ -57,6 +60,8 @@ class Report(Strict):
     """`lost`: the sandbox or the gateway went away. `killed`: a signal ended the candidate though it had
     passed no limit, or paused a process of a run that was then late."""
     score: float | None = None
+    exit_status: int | None = None
+    """A probe that ran to its end is reported as `scored`, with this in place of a score."""
     values: list[float] | None = None
     """Each item's score, in the bundle's order. None without items, or with an `aggregate`."""
     resamples: list[float | None] | None = None
@@ -79,6 +84,42 @@ class Report(Strict):
 
 class Heartbeat(Strict):
     epoch: int
+    output: str = Field(default="", max_length=MAX_TEXT)
+    """The last whole lines that the run has printed. Empty for a sealed run."""
+    printed: int = Field(default=0, ge=0)
+    """How many bytes it had printed at the end of `output`."""
+
+
+class OpenRun(Model):
+    """A run of the search that a sandbox is working on."""
+
+    run: int
+    epoch: int
+    kind: RunKind
+    author: str
+    description: str
+    seconds: float
+    output: str = ""
+    printed: int = 0
+    """With `output`, as in its last heartbeat."""
+
+
+class Probe(Strict):
+    """A command to run in a sandbox. It is not scored, and is no experiment."""
+
+    command: str = Field(min_length=1, max_length=MAX_TEXT, pattern=r"^[^\x00]*$")
+    files: dict[FilePath, str]
+    """What lies beside the task's public files."""
+
+
+class ProbeResult(Model):
+    finished: bool
+    exit_status: int | None = None
+    """None if the command was stopped, or never ran. `detail` then says why."""
+    detail: str = ""
+    output: str = ""
+    seconds: float = 0
+    hardware: str = ""
 
 
 class Texts(Strict):

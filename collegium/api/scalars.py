@@ -57,6 +57,12 @@ def check_path(path: str) -> str:
     return path
 
 
+def _require_text(value: object) -> object:
+    if isinstance(value, int | float):
+        raise ValueError("YAML read this as a number; put it in quotes")
+    return value
+
+
 Quantity = Annotated[
     Decimal,
     BeforeValidator(parse_quantity),
@@ -74,4 +80,5 @@ Name = Annotated[str, Field(pattern=rf"^{_LABEL}(\.{_LABEL})*$", max_length=253)
 ModelName = Annotated[str, Field(pattern=rf"^{_LABEL}/[!-~]+$", max_length=253)]
 Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$", max_length=71)]
 Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$", max_length=40)]
+NameOrCommit = Annotated[Name, BeforeValidator(_require_text)]
 FilePath = Annotated[str, Field(max_length=1024), AfterValidator(check_path)]

@@ -61,6 +61,8 @@ class Finding(Model):
     """The smallest true gain that this evidence would show four times in five."""
     sealed_uses: int | None = None
     """How many findings of this library have used these sealed items, this one included."""
+    caveats: list[str] = Field(default_factory=list)
+    """What weakens it, such as a participant who could have read the sealed evidence."""
 
 
 class Spent(Model):

@@ -15,7 +15,7 @@ from collegium_archive.routes.gate import Gate
 from collegium_archive.routes.metrics import CampaignMetrics
 from collegium_archive.service import ArchiveService
 from collegium_archive.web import campaigns as campaign_pages
-from collegium_archive.web import contributions, login
+from collegium_archive.web import contributions, episodes, login
 from collegium_archive.web import papers as paper_pages
 from collegium_archive.web.rendering import STATIC, page
 
@@ -37,7 +37,7 @@ def create_app(archive: ArchiveService, key: str, *, without_login: bool = False
     app.add_middleware(Gate, key=key, without_login=without_login, refuse=_refuse)
     for routes in (calls, runs, agents, campaigns, record, git, papers, backups):
         app.include_router(routes.router, prefix="/api/v1")
-    for routes in (agentrxiv, campaign_pages, contributions, paper_pages, login):
+    for routes in (agentrxiv, campaign_pages, contributions, episodes, paper_pages, login):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in ANSWERED:

@@ -81,7 +81,9 @@ class Housekeeping:
     async def _embed(self) -> None:
         await self.search.catch_up()
         for campaign in map(self.campaigns.get, self.campaigns.active_uids()):
-            if campaign.spec.strategy == "Graph" and campaign.searching:
+            # Graph ranks by clusters, and the digest for agents that read is merged by them.
+            is_read = any(agent.spec.has_words for agent in campaign.desired.agents)
+            if campaign.searching and (is_read or campaign.spec.strategy == "Graph"):
                 await self.clusters.catch_up(campaign.uid)
 
 

@@ -14,7 +14,9 @@ from collegium_archive.commands.campaigns import CampaignCommands
 from collegium_archive.commands.findings import FindingCommands
 from collegium_archive.commands.indexing import IndexCommands
 from collegium_archive.commands.lifecycle import Lifecycle
+from collegium_archive.commands.messages import MessageCommands
 from collegium_archive.commands.papers import PaperCommands
+from collegium_archive.commands.probes import ProbeCommands
 from collegium_archive.commands.reservations import ReservationCommands
 from collegium_archive.commands.runs import RunCommands
 from collegium_archive.commands.settlements import SettlementCommands
@@ -32,10 +34,12 @@ from collegium_archive.papers.arxiv_search import Arxiv
 from collegium_archive.papers.manuscript import ManuscriptSources
 from collegium_archive.queries.briefs import BriefQuery
 from collegium_archive.queries.circumstances import Circumstances
+from collegium_archive.queries.earlier import EarlierCampaigns
 from collegium_archive.queries.leases import LeaseQuery
 from collegium_archive.queries.library import LibraryQuery
 from collegium_archive.queries.obstacles import Obstacles
 from collegium_archive.queries.progress import ProgressQuery
+from collegium_archive.queries.transcripts import Transcripts
 from collegium_archive.stores.approvals import ApprovalStore
 from collegium_archive.stores.blobs import BlobFolder, BlobStore
 from collegium_archive.stores.calls import CallStore
@@ -59,6 +63,7 @@ from collegium_archive.stores.tasks import TaskStore
 from collegium_archive.stores.totals import TotalStore
 from collegium_archive.system import Clock
 from collegium_archive.system.heartbeats import Heartbeats
+from collegium_archive.system.live_output import LiveOutput
 from collegium_archive.system.lock import lock
 from collegium_archive.system.signals import Signals
 from collegium_archive.system.workers import WorkerPool
@@ -89,6 +94,7 @@ class ArchiveService:
 
         self.signals = Signals()
         self.heartbeats = Heartbeats(clock)
+        self.live_output = LiveOutput(clock)
         self.workers = workers or WorkerPool()
         self.database = open_database(database_url or sqlite_url(folder / "state.db"), folder)
         self._build_stores(qdrant_url)
@@ -130,8 +136,10 @@ class ArchiveService:
         record, tasks, blobs, providers = self.record, self.tasks, self.blobs, self._providers
         self.obstacles = Obstacles(providers, self._folder)
         self.progress = ProgressQuery(self.totals, self.approvals, self.obstacles, providers, self._clock)
-        circumstances = Circumstances(record, tasks, self.calls)
-        self.briefs = BriefQuery(record, tasks, blobs, self.checkpoints, circumstances, providers)
+        self.circumstances = Circumstances(record, tasks, self.calls)
+        self.briefs = BriefQuery(record, tasks, blobs, self.checkpoints, self.circumstances, providers)
+        self.earlier = EarlierCampaigns(self.campaigns, record)
+        self.transcripts = Transcripts(blobs)
         self.leases = LeaseQuery(record, tasks, blobs, providers, self.workers)
         self.library = LibraryQuery(self.papers, self.campaigns, self.search)
 
@@ -142,7 +150,9 @@ class ArchiveService:
         self.publisher = Publisher(self.papers, record, tasks, blobs, calls, totals)
         measurer = Measurer(record, self.coverage, calls, totals)
         results = ResultRecorder(record, self.runs, tasks, calls, blobs, measurer, self._providers)
-        effects = EffectDispatcher(results, self.sealing, self.billing, self.publisher, self.runs, record)
+        effects = EffectDispatcher(
+            results, self.sealing, self.billing, self.publisher, self.runs, record, self.earlier
+        )
         self.lifecycle = Lifecycle(
             self.database, self.campaigns, effects, self.obstacles, self.signals, self._clock
         )
@@ -153,7 +163,9 @@ class ArchiveService:
         files, workers, heartbeats, clock = self.blobs.folder, self.workers, self.heartbeats, self._clock
         sources = ManuscriptSources(record, tasks, papers, calls, self._providers)
 
-        self.campaign_commands = CampaignCommands(lifecycle, campaigns, tasks, record, files, workers)
+        self.campaign_commands = CampaignCommands(lifecycle, campaigns, tasks, self.earlier, files, workers)
+        self.message_commands = MessageCommands(lifecycle, record, replies)
+        self.probe_commands = ProbeCommands(lifecycle, campaigns, runs, tasks, replies)
         self.agent_commands = AgentCommands(
             lifecycle, campaigns, record, replies, self.checkpoints, self.briefs
         )
@@ -183,7 +195,9 @@ class ArchiveService:
         self.upload_commands = UploadCommands(
             database, papers, files, self.search, self._folder / "uploads", clock
         )
-        self.finding_commands = FindingCommands(lifecycle, campaigns, runs, tasks, self.item_uses, workers)
+        self.finding_commands = FindingCommands(
+            lifecycle, campaigns, record, runs, tasks, self.item_uses, workers
+        )
         self.index_commands = IndexCommands(database, campaigns, record, self.search)
         self.tick_commands = ticks = TickCommands(
             lifecycle, database, campaigns, calls, self.billing, self.obstacles, heartbeats, clock

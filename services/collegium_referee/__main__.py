@@ -20,37 +20,12 @@ from collegium_referee.transport import HttpClient, ServiceUnreachable
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="collegium_referee", description=__doc__)
-    mode = parser.add_mutually_exclusive_group(required=True)
-    mode.add_argument("--socket", type=Path, help="where the pod's cell listens")
-    mode.add_argument("--local", action="store_true", help="start a cell on this machine")
+    cells.add_arguments(parser, required=True)
     parser.add_argument(
         "--idle", type=float, default=math.inf, help="exit after this many seconds with no run"
     )
     parser.add_argument("--tenure", type=float, default=math.inf, help="take no run after this many seconds")
-    local = parser.add_argument_group("with --local")
-    local.add_argument("--memory", type=int, help="a run's bytes of memory")
-    local.add_argument("--disk", type=int, help="a run's bytes of disk")
-    local.add_argument("--loopback", action="store_true", help="let a run's processes talk over TCP")
-    local.add_argument(
-        "--env", type=assignment, action="append", default=[], help="NAME=VALUE for candidates"
-    )
-    local.add_argument("--hide", action="append", default=[], help="a path that no run may read")
-    local.add_argument("--unconfined", action="store_true", help="run candidates with no confinement")
     return parser.parse_args()
-
-
-def assignment(text: str) -> tuple[str, str]:
-    name, value = text.split("=", 1)
-    return name, value
-
-
-def cell_options(arguments: argparse.Namespace) -> list[str]:
-    hidden = filter(None, [*arguments.hide, os.environ.get("PRIVATE_DATA")])
-    return [
-        *(f"--hide={Path(path).resolve()}" for path in hidden),
-        *(f"--{name}={getattr(arguments, name)}" for name in ("memory", "disk") if getattr(arguments, name)),
-        *(f"--{name}" for name in ("loopback", "unconfined") if getattr(arguments, name)),
-    ]
 
 
 def required(name: str) -> str:
@@ -66,11 +41,7 @@ def serve(arguments: argparse.Namespace) -> None:
             os.environ[name] = str(Path(os.environ[name]).resolve())
     with ExitStack() as cleanup:
         # First, so that a pod's cell exits with the referee whatever goes wrong after this.
-        cell = cleanup.enter_context(
-            cells.local(cell_options(arguments), dict(arguments.env))
-            if arguments.local
-            else cells.in_pod(arguments.socket)
-        )
+        cell = cleanup.enter_context(cells.connect(arguments))
         token, gateway_url = required("COLLEGIUM_TOKEN"), os.environ.get("COLLEGIUM_GATEWAY_URL")
         archive = ArchiveClient(required("COLLEGIUM_ARCHIVE_URL"), token, required("COLLEGIUM_CAMPAIGN"))
         gateway = (

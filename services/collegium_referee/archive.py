@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 from collegium_referee.faults import Fatal, LeaseLost
+from collegium_referee.output import Output
 from collegium_referee.transport import Answer, HttpClient, ServiceUnreachable
 
 
@@ -30,6 +31,7 @@ class RunLease(NamedTuple):
     keep_outputs: bool
     best_values: list[float] | None
     best_curve: list[float] | None
+    command: str | None
 
     @classmethod
     def parse(cls, lease: dict[str, Any]) -> RunLease:
@@ -46,6 +48,7 @@ class RunLease(NamedTuple):
             keep_outputs=lease.get("keepOutputs", False),
             best_values=lease.get("bestValues"),
             best_curve=lease.get("bestCurve"),
+            command=lease.get("command"),
         )
 
 
@@ -67,7 +70,7 @@ class ArchiveClient:
         return RunLease.parse(_accepted(answer, "a lease").json())
 
     @contextmanager
-    def holding(self, lease: RunLease) -> Iterator[threading.Event]:
+    def holding(self, lease: RunLease, output: Output) -> Iterator[threading.Event]:
         """Sends heartbeats meanwhile. The event is set if the lease is lost."""
         lost, done = threading.Event(), threading.Event()
         path, interval = f"/runs/{lease.run}/heartbeat", lease.heartbeat_seconds
@@ -75,7 +78,7 @@ class ArchiveClient:
         def beat() -> None:
             while not done.wait(interval):
                 with suppress(ServiceUnreachable):
-                    content = {"epoch": lease.epoch}
+                    content = {"epoch": lease.epoch, **({} if lease.kind == "sealed" else output.so_far())}
                     answer = self._service.request("POST", path, content, timeout=interval, patience=interval)
                     if answer.status in (404, 409, 410):
                         lost.set()

@@ -58,7 +58,9 @@ class Candidate:
                 os.close(descriptor)
         # If the process has died already, the cell says why.
         with suppress(wire.Closed):
-            wire.send(self._control, {"solution": run.lease.solution, "seed": seed})
+            wire.send(
+                self._control, {"solution": run.lease.solution, "seed": seed, "command": run.lease.command}
+            )
 
     def __enter__(self) -> Candidate:
         return self
@@ -150,7 +152,8 @@ class Candidate:
 
     def _stop(self, trace: bool) -> None:
         if self.ending is None:
-            self._cell.stop(trace and self._run.rules["shape"] != "command")
+            is_python = self._run.rules["shape"] != "command" and not self._run.lease.command
+            self._cell.stop(trace and is_python)
         # What it prints last changes no outcome.
         with suppress(RunFailed):
             while self.ending is None:

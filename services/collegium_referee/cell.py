@@ -1,14 +1,15 @@
-"""The referee's hold on its cell, in the pod's other container or in a local process."""
+"""A referee's or an agent's hold on its cell, in the pod's other container or in a local process."""
 
 from __future__ import annotations
 
+import argparse
 import os
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -41,11 +42,12 @@ class Ending(NamedTuple):
     limit: str | None
     fault: str | None
     paused: bool
+    wiped: bool
 
 
 class CellClient:
     def __init__(self, connection: socket.socket, in_pod: bool) -> None:
-        self._in_pod = in_pod
+        self.is_in_pod = in_pod
         self._strained = False
         self.connection = connection
         self.lost = False
@@ -53,6 +55,7 @@ class CellClient:
         self.packages: list[str] = []
         self.single_run = False
         self.fault: str | None = None
+        self.unconfined: str | None = None
 
     def prepare(self, bundle: dict[str, Any]) -> None:
         self.connection.settimeout(_START_SECONDS)
@@ -62,10 +65,12 @@ class CellClient:
         facts = self._receive().header
         self.hardware, self.packages = facts["hardware"], facts["packages"]
         self.single_run, self.fault = facts["singleRun"], facts["fault"]
+        self.unconfined = facts["unconfined"]
         self.connection.settimeout(_STOP_SECONDS)
 
-    def start(self, descriptors: list[int], outputs: list[str]) -> None:
-        self._send({"do": "start", "outputs": outputs}, descriptors)
+    def start(self, descriptors: list[int], outputs: list[str], fresh: bool = False) -> None:
+        """`fresh` empties a workspace first."""
+        self._send({"do": "start", "outputs": outputs, "fresh": fresh}, descriptors)
 
     def stop(self, trace: bool) -> None:
         """With `trace`, the candidate first prints where it is."""
@@ -80,11 +85,11 @@ class CellClient:
         self._strained = facts.get("strained", False)
         if "status" not in facts:
             return None
-        return Ending(facts["status"], facts["limit"], facts.get("fault"), facts["paused"])
+        return Ending(facts["status"], facts["limit"], facts.get("fault"), facts["paused"], facts["wiped"])
 
     def loss(self) -> RunFailed:
         """Under cgroup v2 the kernel kills a container whole, so the cell cannot say it of itself."""
-        if self._in_pod and self._strained:
+        if self.is_in_pod and self._strained:
             detail = "the candidate was killed with its container, for using too much memory"
             return RunFailed("crashed", f"{detail}; hold less data at once")
         return RunFailed("error", "the cell died during the run: it was shut down, evicted or killed", "lost")
@@ -104,6 +109,40 @@ class CellClient:
         except (wire.Closed, wire.Malformed):
             self.lost = True
             raise CellLost from None
+
+
+def add_arguments(parser: argparse.ArgumentParser, required: bool) -> None:
+    """Those that `connect` reads."""
+    mode = parser.add_mutually_exclusive_group(required=required)
+    mode.add_argument("--socket", type=Path, help="where the pod's cell listens")
+    mode.add_argument("--local", action="store_true", help="start a cell on this machine")
+    group = parser.add_argument_group("with --local")
+    group.add_argument("--memory", type=int, help="a run's bytes of memory")
+    group.add_argument("--disk", type=int, help="a run's bytes of disk")
+    group.add_argument("--loopback", action="store_true", help="let a run's processes talk over TCP")
+    group.add_argument(
+        "--env", type=_assignment, action="append", default=[], help="NAME=VALUE for candidates"
+    )
+    group.add_argument("--hide", action="append", default=[], help="a path that no run may read")
+    group.add_argument("--unconfined", action="store_true", help="run candidates with no confinement")
+
+
+def connect(arguments: argparse.Namespace, more: Sequence[str] = ()) -> AbstractContextManager[CellClient]:
+    """`more` are further options for a local cell."""
+    if arguments.socket:
+        return in_pod(arguments.socket)
+    hidden = filter(None, [*arguments.hide, os.environ.get("PRIVATE_DATA")])
+    options = [
+        *(f"--hide={Path(path).resolve()}" for path in hidden),
+        *(f"--{name}={getattr(arguments, name)}" for name in ("memory", "disk") if getattr(arguments, name)),
+        *(f"--{name}" for name in ("loopback", "unconfined") if getattr(arguments, name)),
+    ]
+    return local([*options, *more], dict(arguments.env))
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name, value
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from collegium_referee.early_stop import CurveEarlyStop
 from collegium_referee.faults import RunFailed, fit
@@ -10,6 +11,7 @@ from collegium_referee.faults import RunFailed, fit
 MAX_PRINTED = 64 * 2**20
 _HEAD, _TAIL = 4000, 12_000
 _WINDOW = 2**18
+_LIVE = 8000
 
 
 class Output:
@@ -19,11 +21,14 @@ class Output:
         self._size = 0
         self._head = b""
         self._tail = b""
+        self._latest = (b"", 0)
+        """The last bytes and the size, in one value, since another thread reads them."""
         self._unsearched = bytearray()
         self._match: str | None = None
 
     def add(self, chunk: bytes) -> None:
         self._size += len(chunk)
+        self._latest = ((self._latest[0] + chunk)[-_LIVE:], self._size)
         room = _HEAD - len(self._head)
         self._head += chunk[:room]
         self._tail = (self._tail + chunk[room:])[-_TAIL:]
@@ -49,6 +54,12 @@ class Output:
         left_out = self._size - len(self._head) - len(self._tail)
         gap = f"\n… {left_out:,} bytes left out …\n".encode() if left_out else b""
         return fit((self._head + gap + self._tail).decode(errors="replace"))
+
+    def so_far(self) -> dict[str, Any]:
+        """The fields of a heartbeat. A progress bar ends its lines with a carriage return."""
+        latest, size = self._latest
+        end = max(latest.rfind(b"\n"), latest.rfind(b"\r")) + 1
+        return {"output": fit(latest[:end].decode(errors="replace")), "printed": size - len(latest) + end}
 
     def last_lines(self) -> str:
         return "\n".join(self.text()[-2000:].strip().splitlines()[-20:])

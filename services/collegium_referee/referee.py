@@ -14,7 +14,7 @@ from collegium_model_apis import APIS
 from collegium_referee import evaluator as evaluators
 from collegium_referee import native, self_reported, shutdown
 from collegium_referee.archive import ArchiveClient, RunLease
-from collegium_referee.candidate import ActiveRun
+from collegium_referee.candidate import ActiveRun, Candidate
 from collegium_referee.cell import CellClient, CellLost
 from collegium_referee.clock import Clock, parse_duration
 from collegium_referee.early_stop import CurveEarlyStop
@@ -72,8 +72,10 @@ class Referee:
                 return
 
     def _take(self, lease: RunLease) -> None:
-        with self._archive.holding(lease) as lost:
-            run = self._begin(lease, lost)
+        pattern = self._rules.get("score") if self._rules["shape"] == "command" else None
+        output = Output(pattern, CurveEarlyStop(self._rules, lease.best_curve))
+        with self._archive.holding(lease, output) as lost:
+            run = self._begin(lease, lost, output)
             try:
                 report = self._score(run)
                 if report["outcome"] == "scored":
@@ -93,10 +95,8 @@ class Referee:
                     file.close()
             self._archive.report(lease, report)
 
-    def _begin(self, lease: RunLease, lost: threading.Event) -> ActiveRun:
+    def _begin(self, lease: RunLease, lost: threading.Event, output: Output) -> ActiveRun:
         clock = Clock()
-        pattern = self._rules.get("score") if self._rules["shape"] == "command" else None
-        output = Output(pattern, CurveEarlyStop(self._rules, lease.best_curve))
         return ActiveRun(
             lease, self._rules, self._timeout, lost, clock, output, Relay(self._models, lease, clock), {}
         )
@@ -122,11 +122,20 @@ class Referee:
         if self._cell.fault:
             raise RunFailed("invalid", self._cell.fault)
         try:
+            if run.lease.command:
+                return self._probe(run)
             if self._evaluator:
                 return native.score(self._cell, self._evaluator, run)
             return self_reported.score(self._cell, run, self._seeds)
         except CellLost:
             raise self._cell.loss() from None
+
+    def _probe(self, run: ActiveRun) -> dict[str, Any]:
+        """The evaluator and the items have no part in it."""
+        with Candidate(self._cell, run, run.lease.seed) as command:
+            command.watch()
+        assert command.ending
+        return {"exitStatus": command.ending.status}
 
     def _keep_outputs(self, run: ActiveRun) -> None:
         room = _MAX_OUTPUT_BYTES

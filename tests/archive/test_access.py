@@ -19,7 +19,7 @@ ALLOWED = {
     "agent": r"assignment|briefs|submissions|checkpoint|failure|readings|drafts|arxiv|search$"
     r"|^GET /api/v1/papers"
     r"|^POST .*/(contributions|papers|approvals)$|^GET .*/contributions(?!.*outputs)"
-    r"|verifications|/views/|/git/|bundle",
+    r"|verifications|probes|news|notices|/views/|/git/|bundle",
     "referee": r"^GET .*/task$|leases|/runs/|embeddings",
     "gateway": r"/calls",
 }

@@ -46,6 +46,7 @@ RARE_MOVES = [
     ("submit", "guest"),
     ("submit_paper",),
     ("ask_for_verification", AGENTS[0]),
+    ("probe", AGENTS[1]),
     ("lease", True),
     ("repeat_the_last_lease",),
     ("repeat_the_last_report",),

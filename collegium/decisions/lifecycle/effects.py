@@ -26,7 +26,7 @@ class RecordResult:
 
 @dataclass(frozen=True)
 class CloseRun:
-    """Keeps the report of a run that makes no commit: a sealed or a noise run, or one cut off."""
+    """Keeps the report of a run that makes no commit: a sealed run, a noise run, a probe, or one cut off."""
 
     run: Run
     report: Report
@@ -35,6 +35,11 @@ class CloseRun:
 @dataclass(frozen=True)
 class UseDevelopmentItems:
     """Notes that the library has shown these items to agents, so that they never count as sealed."""
+
+
+@dataclass(frozen=True)
+class CarryOver:
+    """Adds the results and notes of the campaign in spec.continueFrom to this one's record."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,7 @@ Effect = (
     | RecordResult
     | CloseRun
     | UseDevelopmentItems
+    | CarryOver
     | RecordEdits
     | ChooseFinalists
     | DiscardSealedRuns

@@ -7,7 +7,7 @@ from collegium.api.base import Reason
 from collegium.api.calls import CallFailure
 from collegium.api.plan import Desired
 from collegium.api.record import Contribution, Submission
-from collegium.api.runs import Pool, Report
+from collegium.api.runs import Pool, Probe, Report
 from collegium.api.status import Finding, Scored
 from collegium.api.task import TaskRules
 from collegium.decisions.budget import Allowance
@@ -83,6 +83,12 @@ class DuplicateSubmitted:
 class VerificationAsked:
     agent: str
     commit: str
+
+
+@dataclass(frozen=True)
+class ProbeAsked:
+    agent: str
+    probe: Probe
 
 
 @dataclass(frozen=True)
@@ -229,6 +235,7 @@ Event = (
     | Submitted
     | DuplicateSubmitted
     | VerificationAsked
+    | ProbeAsked
     | PaperSubmitted
     | LeaseAsked
     | RunReported

@@ -33,6 +33,8 @@ OVERTIME_SECONDS = 600
 """How far confirmation may run past budget.duration before it is given up."""
 BEHAVIOURS = 50
 MOST_NOTICES = 30
+MOST_OPEN_PROBES = 4
+"""Of one agent. No budget counts probes, so this keeps them from filling the queue."""
 BUDGET_REACHED = {
     "ExperimentsReached": "experiments",
     "UsdReached": "usd",
@@ -75,6 +77,8 @@ def decide(state: CampaignState, event: Event, now: float) -> tuple[CampaignStat
             _require_room(state)
             _measure_noise(step)
             step.queue(Run("verification", agent=agent, subject=commit))
+        case events.ProbeAsked():
+            _queue_probe(step, event)
         case events.PaperSubmitted():
             _count_paper(step)
 
@@ -176,6 +180,8 @@ def _apply(step: _Step, desired: Desired) -> None:
         raise Conflict("Fixed", f"spec.{fixed[0]} cannot change once a campaign is made. Make a new one.")
     step.set(desired=desired)
     _follow_labs(step)
+    if desired.unconfined:
+        step.set(unconfined=tuple(sorted({*desired.unconfined, *(step.state.unconfined or ())})))
     if step.state.baseline and (before.spec, before.agents) != (desired.spec, desired.agents):
         step.ask(effects.RecordEdits(before))
     if _has_raised_the_budget_that_was_reached(step.state, before):
@@ -269,6 +275,15 @@ def _queue_experiment(step: _Step, event: events.Submitted) -> None:
     step.set_agent(event.agent, turn=step.state.entry(event.agent).turn + 1, duplicates_in_a_row=0)
 
 
+def _queue_probe(step: _Step, event: events.ProbeAsked) -> None:
+    """A probe is of no use once no experiment can follow it."""
+    _require_room(step.state)
+    own = [run for run in step.state.runs if run.probe and run.agent == event.agent]
+    if len(own) >= MOST_OPEN_PROBES:
+        raise Conflict("TooManyProbes", f"You have {len(own)} probes under way. Wait for one to end.")
+    step.queue(Run("probe", seed=step.state.spec.seed, agent=event.agent, probe=event.probe))
+
+
 def _count_duplicate(step: _Step, agent: str) -> None:
     step.state.require_searching()
     entry = step.state.entry(agent)
@@ -342,7 +357,7 @@ def _release(step: _Step, run: Run) -> Run:
 def _take_report(step: _Step, event: events.RunReported) -> None:
     report = event.report
     run = step.state.held_run(event.run, report.epoch)
-    if report.outcome == "scored" and report.score is None:
+    if report.outcome == "scored" and report.score is None and run.kind != "probe":
         raise Invalid("InvalidReport", "A scored run needs a score.")
     run = _release(step, run)
     used_its_gpu_time = run.wall_seconds is not None and report.seconds >= run.wall_seconds
@@ -383,6 +398,8 @@ def _finish(step: _Step, run: Run, report: Report, detectable: float | None = No
 def _begin_search(step: _Step, event: events.BaselineScored) -> None:
     step.set(baseline=event.baseline, packages=event.packages)
     step.set(allowance=event.allowance, detectable=event.detectable)
+    if step.state.spec.continue_from:
+        step.ask(effects.CarryOver())
     if STRATEGIES[step.state.spec.strategy].needs_noise:
         _measure_noise(step)
 

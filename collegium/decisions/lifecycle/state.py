@@ -9,7 +9,7 @@ from collegium.api.calls import CallFailure
 from collegium.api.campaign import CampaignSpec
 from collegium.api.plan import Agent, Desired
 from collegium.api.record import Contribution, Submission
-from collegium.api.runs import Outcome, Pool, RunKind
+from collegium.api.runs import Outcome, Pool, Probe, RunKind
 from collegium.api.status import FINISHED, Finding, Phase, Scored
 from collegium.api.task import TaskRules
 from collegium.decisions import verification
@@ -39,7 +39,7 @@ class Run:
     """What an experiment runs. The baseline runs the task's own solution."""
     fingerprint: str | None = None
     subject: str | None = None
-    """The commit that is run again, for every other kind."""
+    """The commit that is run again, for a noise run, a verification or a sealed run."""
     keep_outputs: bool = False
     state: Literal["queued", "leased"] = "queued"
     epoch: int = 0
@@ -55,6 +55,7 @@ class Run:
     """How long the lease may hold its GPUs. None where GPU time has no budget."""
     made_way_at: float | None = None
     """When a used sandbox was last sent away, so that a fresh one could take this verification."""
+    probe: Probe | None = None
 
     @property
     def pool(self) -> Pool:
@@ -137,6 +138,8 @@ class CampaignState:
     outages: Mapping[str, Outage] = field(default_factory=dict)
     """By caller: an agent's name, or `outages.RUNS`."""
     notices: tuple[str, ...] = ()
+    unconfined: tuple[str, ...] | None = None
+    """Every agent that has ever been run where it could read the sealed evidence."""
 
     # Counts.
     outcomes: Mapping[Outcome, int] = field(default_factory=dict)

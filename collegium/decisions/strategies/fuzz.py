@@ -6,6 +6,7 @@ from collegium.api.agents import Brief
 from collegium.api.plan import Agent
 from collegium.api.record import Node, Signal
 from collegium.decisions import ranking
+from collegium.decisions.strategies import variety
 from collegium.decisions.strategies.protocol import HISTORY, Record, Strategy
 
 FRONTIER = 100
@@ -33,11 +34,8 @@ class Fuzz(Strategy):
     needs_noise = True
 
     def brief(self, record: Record, agent: Agent, rng: Random) -> Brief:
-        corpus = [
-            node
-            for node in record.frontier(FRONTIER)
-            if node.contribution.signals or node.contribution.number == 0
-        ]
+        frontier = record.frontier(FRONTIER)
+        corpus = [node for node in frontier if node.contribution.signals or node.contribution.number == 0]
         # Only words can mend an error. Perturbing a crashed program mostly crashes it again.
         corpus = [node for node in corpus if node.merit is not None or agent.spec.has_words]
         merits = [float("-inf") if node.merit is None else node.merit for node in corpus]
@@ -50,13 +48,14 @@ class Fuzz(Strategy):
             else record.leaders(1)[0]
         )
         reason = f"It {', and '.join(_SHOWED[signal] for signal in base.signals)}." if base.signals else ""
-        return Brief(
+        brief = Brief(
             action="Experiment",
             reason=reason,
             base=base,
             history=record.recent(HISTORY),
             others=record.in_flight(),
         )
+        return variety.varied(brief, frontier, record, rng)
 
 
 def energy(node: Node, quality: float) -> float:

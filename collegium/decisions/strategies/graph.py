@@ -6,7 +6,7 @@ from collegium.api.agents import Brief, Slot
 from collegium.api.plan import Agent
 from collegium.api.record import Node
 from collegium.decisions import ranking
-from collegium.decisions.strategies import hypotheses
+from collegium.decisions.strategies import hypotheses, variety
 from collegium.decisions.strategies.protocol import HISTORY, Conclusion, Record, Strategy
 
 FRONTIER = 50
@@ -39,7 +39,7 @@ class Graph(Strategy):
             slot = "exploreNovel" if rng.random() < NOVEL else "exploreKnown"
         untested = [node.contribution for node in record.open_hypotheses() if not node.follow_ups]
         hypothesis = rng.choice(untested) if untested and slot != "exploit" and agent.spec.has_words else None
-        return Brief(
+        brief = Brief(
             action="Experiment",
             reason=_REASONS["exploit" if slots[slot] is leader else slot],
             base=slots[slot].contribution,
@@ -50,6 +50,7 @@ class Graph(Strategy):
             others=others,
             wants_hypotheses=True,
         )
+        return variety.varied(brief, nodes, record, rng)
 
     def conclude(self, record: Record) -> list[Conclusion]:
         return hypotheses.conclusions(record)

@@ -17,7 +17,11 @@ class Papers(Strategy):
         """A laboratory remembers nothing but what it reads, so that reading nothing is a true control."""
         if agent.spec.workflow == "Laboratory":
             return Brief(
-                action="Experiment", reason="It is the baseline.", base=record.baseline(), from_papers=True
+                action="Experiment",
+                reason="It is the baseline.",
+                base=record.baseline(),
+                from_papers=True,
+                uses_record=False,
             )
         own = record.recent(HISTORY, author=agent.name)
         base = record.leaders(1, agent.name)[0]

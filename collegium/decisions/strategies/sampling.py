@@ -14,4 +14,5 @@ class Sampling(Strategy):
             reason="Each try starts afresh, so be bold.",
             base=record.baseline(),
             allows_repair=False,
+            uses_record=False,
         )

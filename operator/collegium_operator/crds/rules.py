@@ -13,6 +13,7 @@ def constrain_campaign(spec: Schema) -> None:
     _fix_all_but(spec, (*EDITABLE, "sandbox"))
     _fix_all_but(fields["sandbox"], EDITABLE_IN_SANDBOX)
     _refuse_empty_durations(spec)
+    _add(spec, "!(has(self.startFrom) && has(self.continueFrom))", "give startFrom or continueFrom, not both")
     fields["labs"] |= {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
     _add(
         fields["task"],
@@ -43,6 +44,12 @@ def constrain_lab(spec: Schema) -> None:
         fieldPath=".model",
     )
     _add(spec, "!(has(self.model) && has(dyn(self).models))", "give model or models, not both")
+    _add(
+        spec,
+        "!has(self.agent) || !has(self.agent.harness)"
+        " || !(has(self.agent.command) || self.workflow == 'Mutate')",
+        "agent.harness goes with neither agent.command nor the Mutate workflow",
+    )
 
 
 def _add(schema: Schema, rule: str, message: str, **options: str) -> None:

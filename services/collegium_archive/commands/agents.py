@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from collegium.api.agents import Assignment, Brief, Checkpoint
 from collegium.api.base import Reason
 from collegium.api.plan import Agent
-from collegium.api.record import Contribution, Note
+from collegium.api.record import SCRIPT, Contribution, Note
 from collegium.api.status import FINISHED
 from collegium.decisions.lifecycle import events
 from collegium.decisions.lifecycle.state import DUPLICATES_IN_A_ROW, CampaignState
@@ -15,7 +15,7 @@ from collegium_archive.queries.agent_view import AgentView
 from collegium_archive.queries.briefs import BriefQuery
 from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.checkpoints import CheckpointStore
-from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.stores.record.store import SCRIPT_FILE, RecordStore
 from collegium_archive.stores.replies import ReplyStore
 
 
@@ -60,7 +60,9 @@ class AgentCommands:
                 agent.name,
                 note.parents,
                 note.text,
-                tags=note.tags,
+                attachments={SCRIPT_FILE: note.script.text.encode()} if note.script else None,
+                tags=[*note.tags, SCRIPT] if note.script else note.tags,
+                script=note.script.name if note.script else None,
                 judgement=note.judgement,
             )
             self.replies.keep(uid, agent.name, key, contribution)
@@ -75,6 +77,9 @@ class AgentCommands:
     def give_up(self, uid: str, agent: Agent, failure: Reason) -> None:
         bounded = Reason(reason=failure.reason[:64], message=failure.message[:2000])
         self.lifecycle.apply(uid, events.AgentFailed(agent.name, bounded))
+
+    def notify(self, uid: str, notice: Reason) -> None:
+        self.lifecycle.apply(uid, events.Noticed([notice.message[:1000]]))
 
     def _note_start(self, campaign: CampaignState, agent: Agent) -> None:
         if not campaign.entry(agent.name).started:

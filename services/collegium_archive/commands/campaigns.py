@@ -7,11 +7,12 @@ from collegium.api.plan import Desired
 from collegium.api.status import FINISHED
 from collegium.decisions.lifecycle import events
 from collegium.decisions.lifecycle.state import CampaignState
+from collegium.decisions.refusals import Refusal
 from collegium_archive.commands.lifecycle import Lifecycle
 from collegium_archive.commands.task_loading import load_task, store_task
+from collegium_archive.queries.earlier import EarlierCampaigns
 from collegium_archive.stores.blobs import BlobFolder
 from collegium_archive.stores.campaigns import CampaignStore
-from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import TaskStore
 from collegium_archive.system.workers import WorkerPool
 
@@ -21,7 +22,7 @@ class CampaignCommands:
     lifecycle: Lifecycle
     campaigns: CampaignStore
     tasks: TaskStore
-    record: RecordStore
+    earlier: EarlierCampaigns
     blobs: BlobFolder
     workers: WorkerPool
 
@@ -62,15 +63,10 @@ class CampaignCommands:
                 return events.TaskRefused(Reason(reason="TaskNotFound", message=message))
             size = self.blobs.size(source.digest)
         start = None
-        if commit := campaign.spec.start_from:
-            start = self._solution_in(namespace, commit)
-            if start is None:
-                message = f"spec.startFrom: no campaign of namespace {namespace} has a contribution {commit}."
-                return events.TaskRefused(Reason(reason="InvalidTask", message=message))
+        if campaign.spec.start_from or campaign.spec.continue_from:
+            try:
+                start = self.earlier.solution(campaign)
+            except Refusal as refusal:
+                field = "startFrom" if campaign.spec.start_from else "continueFrom"
+                return events.TaskRefused(Reason(reason="InvalidTask", message=f"spec.{field}: {refusal}"))
         return await self.workers.run_if_large(size, load_task, self.blobs, source, sent, start)
-
-    def _solution_in(self, namespace: str, commit: str) -> dict[str, str] | None:
-        for uid in self.campaigns.uids(namespace):
-            if self.record.view(uid).find(commit):
-                return self.record.solution(self.campaigns.get(uid), commit)
-        return None

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from collegium.api.status import Finding
 from collegium.decisions import verdict
+from collegium.decisions.caveats import caveats
 from collegium.decisions.lifecycle import events
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium_archive.commands.lifecycle import Lifecycle
 from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.item_uses import ItemUseStore
+from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.runs import RunStore
 from collegium_archive.stores.tasks import TaskStore
 from collegium_archive.system.workers import WorkerPool
@@ -18,6 +20,7 @@ from collegium_archive.system.workers import WorkerPool
 class FindingCommands:
     lifecycle: Lifecycle
     campaigns: CampaignStore
+    record: RecordStore
     runs: RunStore
     tasks: TaskStore
     item_uses: ItemUseStore
@@ -32,8 +35,11 @@ class FindingCommands:
         with self.lifecycle.changing(uid) as change:
             # A raised budget may have reopened the search meanwhile.
             if change.campaign.awaits_finding and change.campaign.finalists == judged.finalists:
-                uses = self._count_use(judged, finding)
-                change.apply(events.Judged(finding.model_copy(update={"sealed_uses": uses})))
+                more = {
+                    "sealed_uses": self._count_use(judged, finding),
+                    "caveats": caveats(self.record.view(uid).authors(), judged.unconfined or ()),
+                }
+                change.apply(events.Judged(finding.model_copy(update=more)))
 
     async def _judge(self, campaign: CampaignState) -> Finding:
         assert campaign.finalists and campaign.baseline and campaign.baseline.commit

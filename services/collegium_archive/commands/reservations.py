@@ -145,6 +145,7 @@ class ReservationCommands:
             lab=lab,
             stage=run.kind if run else stage,
             agent=call.agent,
+            episode=None if run else call.episode,
             run=run.id if run else None,
             epoch=run.epoch if run else None,
             priced=self.providers.tariff(call.model) is not None,

@@ -31,7 +31,7 @@ def load_task(
         task = tasks.load(files, source.overrides)
         if start is not None:
             if why := tasks.check_solution(task.rules, task.solution, start):
-                raise tasks.TaskError(f"The solution of spec.startFrom does not fit this task: {why}")
+                raise tasks.TaskError(f"The earlier campaign's solution does not fit this task: {why}")
             task = task.model_copy(update={"solution": start})
     except tasks.TaskError as error:
         return TaskRefused(Reason(reason="InvalidTask", message=str(error)))

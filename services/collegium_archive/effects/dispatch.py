@@ -9,10 +9,12 @@ from collegium.decisions.lifecycle.effects import Effect
 from collegium.decisions.lifecycle.events import Event
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium_archive.effects.billing import Billing
+from collegium_archive.effects.carrying import carry_over
 from collegium_archive.effects.edits import record_edits
 from collegium_archive.effects.publishing import Publisher
 from collegium_archive.effects.results import ResultRecorder
 from collegium_archive.effects.sealing import Sealing
+from collegium_archive.queries.earlier import EarlierCampaigns
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.runs import RunStore
 
@@ -25,6 +27,7 @@ class EffectDispatcher:
     publisher: Publisher
     runs: RunStore
     record: RecordStore
+    earlier: EarlierCampaigns
 
     def carry_out(self, effect: Effect, campaign: CampaignState) -> Sequence[Event]:
         """Gives the events that answer it."""
@@ -39,6 +42,8 @@ class EffectDispatcher:
                 return self.billing.estimate_open_calls(campaign.uid)
             case effects.WriteReport():
                 return [self.publisher.publish_report(campaign)]
+            case effects.CarryOver():
+                return carry_over(self.record, self.earlier, campaign)
             case effects.CloseRun(run, report):
                 self.runs.close(run, report.outcome, report=report)
             case effects.UseDevelopmentItems():

@@ -54,7 +54,8 @@ def _finding(finding: Finding, campaign: CampaignState) -> Section:
     table = [
         [name, figure(v) if isinstance(v, float) else str(v)] for name, v in rows.items() if v is not None
     ]
-    return Section(heading="Finding", paragraphs=[finding.message], table=[["Measure", "Value"], *table])
+    said = [finding.message, *map(plain, finding.caveats)]
+    return Section(heading="Finding", paragraphs=said, table=[["Measure", "Value"], *table])
 
 
 def _search(platform: PlatformSections) -> Section:

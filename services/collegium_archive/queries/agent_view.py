@@ -42,5 +42,5 @@ class AgentView(RecordView):
                 verifies=run.subject,
             )
             for run in self._campaign.runs_of("search")
-            if run.agent and self.scope.author in (None, run.agent)
+            if run.agent and not run.probe and self.scope.author in (None, run.agent)
         ]

@@ -1,4 +1,4 @@
-"""What a brief says besides the strategy's choice: the model, the budget left, and how the base did."""
+"""What a brief says besides the strategy's choice: the model, the news, the digest and the programs."""
 
 import heapq
 import json
@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from collegium.api.agents import Brief, BudgetLeft, Program, ScoredItem
+from collegium.api.agents import Brief, BudgetLeft, News, Program, ScoredItem
 from collegium.api.plan import Agent
+from collegium.api.record import MESSAGE, SCRIPT, Contribution
 from collegium.clipping import clip
-from collegium.decisions import budget, model_choice
+from collegium.decisions import budget, digest, model_choice
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium_archive.queries.agent_view import AgentView
 from collegium_archive.stores.calls import CallStore
@@ -17,6 +18,9 @@ from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import TaskStore
 
 FIELD_CHARACTERS, ROW_CHARACTERS = 700, 2000
+MESSAGES = 5
+DIGESTED_RESULTS, DIGESTED_NOTES = 20, 60
+"""The digest is of so many of the best and of the latest results, and so many of the latest notes."""
 
 
 @dataclass(frozen=True)
@@ -30,15 +34,28 @@ class Circumstances:
         fields: dict[str, Any] = {
             "model": self._model(campaign, view.reader, rng),
             "left": _left(campaign),
+            "messages": _messages(view),
             "noise": campaign.noise if campaign.baseline_again else None,
         }
+        if brief.uses_record and brief.action != "Verify":
+            nodes = view.frontier(DIGESTED_RESULTS) + view.latest_insights(DIGESTED_NOTES)
+            scripts = [note for note in view.tagged(SCRIPT, digest.SCRIPTS) if note.script]
+            fields["digest"] = digest.digest(nodes, scripts)
         if brief.action == "Experiment" and brief.base:
-            fields["worst_items"] = self._worst_items(campaign, brief.base.commit, rng)
+            fields["inspirations"] = [self._program(campaign, one.contribution) for one in brief.inspirations]
+            fields["worst_items"] = self.worst_items(campaign, brief.base.commit, rng)
             leader = brief.suggestions.get("exploit")
             if leader and leader != brief.base.commit:
-                files = self.record.solution(campaign, leader)
-                fields["leader"] = Program(contribution=view.get(leader), files=files)
+                fields["leader"] = self._program(campaign, view.get(leader))
         return fields
+
+    def news(self, campaign: CampaignState, agent: Agent) -> News:
+        view = AgentView(self.record, campaign, agent)
+        is_over = not campaign.searching or not campaign.has_room
+        return News(messages=_messages(view), left=_left(campaign), is_over=is_over)
+
+    def _program(self, campaign: CampaignState, result: Contribution) -> Program:
+        return Program(contribution=result, files=self.record.solution(campaign, result.commit))
 
     def _model(self, campaign: CampaignState, agent: Agent, rng: Random) -> str | None:
         if len(agent.spec.choices or ()) < 2:
@@ -48,7 +65,7 @@ class Circumstances:
         seed = f"{rng.random()}/{len(calls)}/{sum(call.cost for call in calls)}"
         return model_choice.choose(agent.spec.model_choices, calls, Random(seed))
 
-    def _worst_items(self, campaign: CampaignState, commit: str, rng: Random) -> list[ScoredItem]:
+    def worst_items(self, campaign: CampaignState, commit: str, rng: Random) -> list[ScoredItem]:
         """Ties are broken by chance, so that each brief shows other failures."""
         rules = campaign.rules
         if rules.evidence != "items" or not rules.shown_items:
@@ -62,6 +79,11 @@ class Circumstances:
         worst = heapq.nsmallest(rules.shown_items, failed, key=lambda place: (merits[place], rng.random()))
         items = self.tasks.of(campaign).development
         return [ScoredItem(row=_written(items[place].row), score=values[place]) for place in worst]
+
+
+def _messages(view: AgentView) -> list[Contribution]:
+    """Only the platform writes a setup, so no agent can pass its words off as the owner's."""
+    return [one for one in view.recent(10 * MESSAGES, ("setup",)) if MESSAGE in one.tags][-MESSAGES:]
 
 
 def _left(campaign: CampaignState) -> BudgetLeft | None:

@@ -53,12 +53,15 @@ class LeaseQuery:
             resamples=verdict.RESAMPLES if run.kind in ("sealed", "baseline") else 0,
             resample_seed=int.from_bytes(sha256(campaign.uid.encode()).digest()[:3]),
             keep_outputs=run.keep_outputs,
+            command=run.probe.command if run.probe else None,
             **self._pace(campaign, run),
         )
 
     def _solution(self, campaign: CampaignState, run: Run) -> dict[str, str]:
         if run.submission:
             return run.submission.files
+        if run.probe:
+            return run.probe.files
         if run.subject:
             return self.record.solution(campaign, run.subject)
         return self.tasks.of(campaign).solution

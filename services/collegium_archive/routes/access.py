@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import Depends, Header, Path, Query, Request
 
-from collegium.api.agents import GUEST_HEADER, GUEST_NAME
+from collegium.api.agents import GUEST_HEADER, GUEST_NAME, GUEST_SUFFIX
 from collegium.api.plan import Agent
 from collegium.api.runs import Pool
 from collegium.api.status import FINISHED
@@ -137,7 +137,7 @@ def _author_of(request: Request, uid: str, even_after_end: bool) -> Author:
     if caller.claims.role == "owner" and (name := request.headers.get(GUEST_HEADER)):
         if not re.fullmatch(GUEST_NAME, name):
             raise Invalid("Invalid", "A guest's name has up to 40 lower-case letters, digits and hyphens.")
-        return Author(caller.campaign(uid, "owner"), guest(f"{name}_guest"))
+        return Author(caller.campaign(uid, "owner"), guest(name + GUEST_SUFFIX))
     campaign = caller.campaign(uid, "agent")
     return Author(campaign, caller.agent(campaign, even_after_end))
 

@@ -2,13 +2,16 @@
 
 from fastapi import APIRouter
 
-from collegium.api.agents import Assignment, Brief, Checkpoint
+from collegium.api.agents import Assignment, Brief, Checkpoint, News
 from collegium.api.approvals import Approval, ApprovalRequest
 from collegium.api.base import Reason
 from collegium.api.record import Contribution, Note, Receipt, Submission
+from collegium.api.runs import Probe, ProbeResult
 from collegium_archive.commands.agents import AgentCommands
 from collegium_archive.commands.approvals import ApprovalCommands
+from collegium_archive.commands.probes import ProbeCommands
 from collegium_archive.commands.submissions import SubmissionCommands
+from collegium_archive.queries.circumstances import Circumstances
 from collegium_archive.routes.access import AsAgent, AsAgentEvenAfterEnd, Key, Wait
 from collegium_archive.routes.parts import Given
 from collegium_archive.system.signals import Signals
@@ -30,6 +33,27 @@ async def brief(
         return found
     phase = commands.campaigns.get(uid).phase
     return Brief(action="Wait", reason="" if phase == "Running" else f"The campaign is {phase}.")
+
+
+@router.get("/news")
+async def news(author: AsAgent, circumstances: Given[Circumstances]) -> News:
+    return circumstances.news(author.campaign, author.agent)
+
+
+@router.post("/probes")
+async def probe(
+    author: AsAgent,
+    probe: Probe,
+    key: Key,
+    commands: Given[ProbeCommands],
+    signals: Given[Signals],
+    wait: Wait = 0,
+) -> ProbeResult:
+    """Repeat it with the same key to go on waiting for the result."""
+    uid = author.campaign.uid
+    ticket = commands.probe(uid, author.agent, probe, key)
+    result = await signals.until(uid, lambda: commands.result(uid, ticket), wait)
+    return result or ProbeResult(finished=False)
 
 
 @router.post("/submissions")
@@ -76,6 +100,11 @@ async def save(author: AsAgent, checkpoint: Checkpoint, commands: Given[AgentCom
 @router.put("/failure", status_code=204)
 async def fail(author: AsAgent, failure: Reason, commands: Given[AgentCommands]) -> None:
     commands.give_up(author.campaign.uid, author.agent, failure)
+
+
+@router.post("/notices", status_code=204)
+async def notify(author: AsAgent, notice: Reason, commands: Given[AgentCommands]) -> None:
+    commands.notify(author.campaign.uid, notice)
 
 
 @router.post("/approvals")

@@ -4,15 +4,28 @@ from fastapi import APIRouter, Request
 
 from collegium.api.approvals import Approval, Decision
 from collegium.api.plan import Changes, Desired, Progress
+from collegium.api.record import Contribution, OwnersMessage
+from collegium.api.runs import OpenRun
 from collegium.api.task import PushedTask
 from collegium_archive.commands.approvals import ApprovalCommands
 from collegium_archive.commands.campaigns import CampaignCommands
 from collegium_archive.commands.indexing import IndexCommands
+from collegium_archive.commands.messages import MessageCommands
 from collegium_archive.queries.progress import ProgressQuery
-from collegium_archive.routes.access import OPERATOR_ONLY, AsAnyone, AsOwner, Namespace, Number, Uid, Wait
+from collegium_archive.routes.access import (
+    OPERATOR_ONLY,
+    AsAnyone,
+    AsOwner,
+    Key,
+    Namespace,
+    Number,
+    Uid,
+    Wait,
+)
 from collegium_archive.routes.parts import Given
 from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.system.heartbeats import Heartbeats
+from collegium_archive.system.live_output import LiveOutput
 from collegium_archive.system.signals import ANY, Signals
 
 router = APIRouter()
@@ -72,6 +85,18 @@ async def campaigns(
 @router.get("/campaigns/{uid}")
 async def campaign(campaign: AsOwner, progress: Given[ProgressQuery]) -> Progress:
     return progress.of(campaign)
+
+
+@router.get("/campaigns/{uid}/runs")
+async def open_runs(campaign: AsOwner, live: Given[LiveOutput]) -> list[OpenRun]:
+    return live.open_runs(campaign)
+
+
+@router.post("/campaigns/{uid}/messages")
+async def tell(
+    campaign: AsOwner, message: OwnersMessage, key: Key, commands: Given[MessageCommands]
+) -> Contribution:
+    return commands.tell(campaign.uid, message, key)
 
 
 @router.post("/namespaces/{namespace}/tasks")

@@ -1,19 +1,22 @@
 """Routes that read a campaign's contributions."""
 
+from random import Random
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 
-from collegium.api.record import Contribution, Node, Solution, Tally
+from collegium.api.agents import ScoredItem
+from collegium.api.record import Contribution, Match, Node, Script, Solution, Tally
 from collegium.api.task import TaskFiles
 from collegium.decisions.refusals import NotFound
+from collegium_archive.queries.circumstances import Circumstances
 from collegium_archive.routes.access import AsOwner, AsReader
 from collegium_archive.routes.parts import Given
 from collegium_archive.stores.blobs import BlobStore
 from collegium_archive.stores.record.clusters import ClusterStore
 from collegium_archive.stores.record.store import RecordStore
-from collegium_archive.stores.record.views import NODE_VIEWS, TALLY_VIEWS
+from collegium_archive.stores.record.views import NODE_VIEWS, OWN_VIEWS, TALLY_VIEWS
 from collegium_archive.stores.runs import RunStore
 from collegium_archive.stores.tasks import TaskStore
 
@@ -30,7 +33,22 @@ async def contributions(
 
 @router.get("/contributions/{commit}")
 async def contribution(reader: AsReader, commit: str) -> Contribution:
-    return reader.view.get(commit)
+    """`commit` may be the first characters of an id."""
+    return reader.view.beginning_with(commit) or reader.view.get(commit)
+
+
+@router.get("/contributions/{commit}/script")
+async def script(reader: AsReader, commit: str, record: Given[RecordStore]) -> Script:
+    found = record.script(reader.campaign.uid, reader.view.get(commit))
+    if found is None:
+        raise NotFound("ScriptNotFound", f"Contribution {commit} has no script.")
+    return found
+
+
+@router.get("/contributions/{commit}/worst-items")
+async def worst_items(reader: AsReader, commit: str, circumstances: Given[Circumstances]) -> list[ScoredItem]:
+    """The same each time, so that asking again does not show more than the task allows."""
+    return circumstances.worst_items(reader.campaign, reader.view.get(commit).commit, Random(commit))
 
 
 @router.get("/contributions/{commit}/solution")
@@ -57,8 +75,11 @@ async def items(reader: AsReader, commit: str, record: Given[RecordStore]) -> Re
 
 
 @router.get("/contributions/{commit}/patch")
-async def patch(reader: AsReader, commit: str, record: Given[RecordStore]) -> Response:
-    new, old = reader.view.get(commit), reader.view.baseline()
+async def patch(
+    reader: AsReader, commit: str, record: Given[RecordStore], against: str | None = None
+) -> Response:
+    new = reader.view.get(commit)
+    old = reader.view.get(against) if against else reader.view.baseline()
     return Response(record.patch(reader.campaign, old.commit, new.commit), media_type="text/plain")
 
 
@@ -78,10 +99,23 @@ async def output(
     return FileResponse(blobs.folder.path(blob), media_type="application/octet-stream")
 
 
+@router.get("/search")
+async def search(
+    reader: AsReader,
+    q: Annotated[str, Query(min_length=1, max_length=4000)],
+    clusters: Given[ClusterStore],
+    limit: Annotated[int, Query(ge=1, le=50)] = 5,
+) -> list[Match]:
+    return await clusters.search(reader.campaign.uid, reader.view, q, limit)
+
+
 @router.get("/views/{name}")
 async def view(
     reader: AsReader, name: str, clusters: Given[ClusterStore], limit: RowLimit = 20
 ) -> list[Node] | list[Tally]:
+    if reader.view.scope.author and name in OWN_VIEWS:
+        nodes = reader.view.named(name, limit)
+        return [Node(contribution=node.contribution, merit=node.merit) for node in nodes]
     reader.require_whole_record()
     if name in NODE_VIEWS:
         return reader.view.named(name, limit)

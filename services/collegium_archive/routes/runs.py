@@ -13,6 +13,7 @@ from collegium_archive.queries.leases import LeaseQuery
 from collegium_archive.routes.access import AsAnyone, AsReferee, AsRefereeOfRun, Key, Wait
 from collegium_archive.routes.parts import Given
 from collegium_archive.stores.search.embedder import Embedder
+from collegium_archive.system.live_output import LiveOutput
 from collegium_archive.system.signals import Signals
 
 router = APIRouter()
@@ -46,8 +47,10 @@ async def lease(
 
 
 @router.post("/runs/{number}/heartbeat", status_code=204)
-async def heartbeat(run: AsRefereeOfRun, beat: Heartbeat, commands: Given[RunCommands]) -> None:
-    commands.heartbeat(run, beat.epoch)
+async def heartbeat(
+    run: AsRefereeOfRun, beat: Heartbeat, commands: Given[RunCommands], live: Given[LiveOutput]
+) -> None:
+    live.keep(commands.heartbeat(run, beat.epoch), beat)
 
 
 @router.post("/runs/{number}/report", status_code=204)

@@ -22,6 +22,7 @@ from sqlalchemy import (
     update,
 )
 
+from collegium.api.plan import Agent
 from collegium.decisions.model_choice import PastCall
 from collegium_archive.stores.database import TABLES, Database, Serial, total
 
@@ -61,6 +62,8 @@ CALLS = Table(
     Column("failure", Text),
     Column("contribution", Text),
     Column("gain", Double, nullable=False),
+    Column("episode", Text),
+    _index_of_those_with("calls_of_episode", "episode", "campaign", "episode"),
     _index_of_those_with("calls_open", "expires_at", "expires_at"),
     _index_of_those_with("calls_of_run", "run", "run", "epoch"),
     _index_of_those_with("calls_of_lab", "agent", "campaign", "lab"),
@@ -98,6 +101,20 @@ class CallEntry:
     failure: str | None = None
     gain: float = 0
     """That of the experiment which it wrote."""
+    episode: str | None = None
+    contribution: str | None = None
+    """The first result that its agent got after it."""
+
+
+@dataclass(frozen=True)
+class EpisodeEntry:
+    id: str
+    agent: str
+    stage: str
+    model: str
+    calls: int
+    cost: int
+    results: int
 
 
 @dataclass(frozen=True)
@@ -150,6 +167,7 @@ _LAST_ANSWERED = (
 )
 _UNATTRIBUTED_COST = select(total(_call.cost)).where(_LED_TO_IT)
 _ATTRIBUTE = update(CALLS).where(_LED_TO_IT)
+_WAS_SERVED = or_(_call.failure.is_(None), _call.cost > 0)
 _SETTLED = ("state", "cost", "input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens")
 
 
@@ -214,5 +232,26 @@ class CallStore:
     def of_contribution(self, uid: str, commit: str) -> list[CallEntry]:
         """The agent's own calls that led to it, less the attempts that failed at no cost."""
         query = _ENTRIES.filter_by(campaign=uid, contribution=commit).order_by(_call.number)
-        query = query.where(_call.agent.is_not(None), or_(_call.failure.is_(None), _call.cost > 0))
+        query = query.where(_call.agent.is_not(None), _WAS_SERVED)
         return [CallEntry(*row) for row in self._database.rows(query)]
+
+    def of_episode(self, uid: str, episode: str) -> list[CallEntry]:
+        query = _ENTRIES.filter_by(campaign=uid, episode=episode).where(_WAS_SERVED)
+        return [CallEntry(*row) for row in self._database.rows(query.order_by(_call.number))]
+
+    def episodes(self, uid: str, start: int, limit: int) -> list[EpisodeEntry]:
+        """The one that began last comes first."""
+        names = (func.min(column) for column in (_call.agent, _call.stage, _call.model))
+        sums = (func.count(), total(_call.cost), func.count(_call.contribution.distinct()))
+        query = select(_call.episode, *names, *sums).where(
+            _call.campaign == uid, _call.episode.is_not(None), _WAS_SERVED
+        )
+        query = query.group_by(_call.episode).order_by(func.min(_call.number).desc())
+        return [EpisodeEntry(*row) for row in self._database.rows(query.offset(start).limit(limit))]
+
+    def latest_episode(self, uid: str, agent: Agent) -> str | None:
+        """That of the agent's last call, if it was part of one."""
+        query = select(_call.episode).filter_by(campaign=uid, lab=agent.lab, agent=agent.name)
+        query = query.where(_call.agent.is_not(None)).order_by(_call.number.desc())
+        episode: str | None = self._database.value(query.limit(1))
+        return episode

@@ -79,6 +79,7 @@ STATES = Table(
     Column("finding", Json(Finding)),
     Column("failure", Json(Reason)),
     Column("report", BigInteger),
+    Column("unconfined", Json(tuple[str, ...])),
     Index("campaigns_active", "active"),
 )
 AGENTS = Table(

@@ -19,12 +19,12 @@ from sqlalchemy import (
 )
 
 from collegium.api.record import Submission
-from collegium.api.runs import Outcome, Pool, Report, RunKind
+from collegium.api.runs import Outcome, Pool, Probe, Report, RunKind
 from collegium.decisions.lifecycle.state import Run, pool_of
 from collegium.decisions.refusals import NotFound
 from collegium_archive.stores.database import TABLES, Database, Json, Serial, total
 
-# Up to `outcome`, the columns are the fields of `Run`.
+# Besides `campaign`, `outcome`, `report` and `result`, the columns are the fields of `Run`.
 RUNS = Table(
     "runs",
     TABLES,
@@ -49,6 +49,7 @@ RUNS = Table(
     Column("outcome", Text),
     Column("report", Json(Report)),
     Column("result", Text),
+    Column("probe", Json(Probe)),
     Index("runs_by_state", "campaign", "state", "kind"),
     Index("runs_by_fingerprint", "campaign", "fingerprint"),
 )
@@ -126,8 +127,14 @@ class RunStore:
             "result": result,
             "report": report,
             "submission": None,
+            "probe": run.probe and run.probe.model_copy(update={"files": {}}),
         }
         self._database.run(_UPDATE, number=run.id, **columns)
+
+    def report(self, number: int) -> Report:
+        """Of a run that is done, and made no commit."""
+        report: Report = self._database.value(select(RUNS.c.report).filter_by(id=number))
+        return report
 
     def equal(self, uid: str, fingerprint: str) -> list[RunSummary]:
         """The runs of an equal solution, oldest first, less those that ended in an error."""

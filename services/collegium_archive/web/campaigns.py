@@ -2,23 +2,27 @@
 
 from collections import Counter
 from typing import Annotated, Literal
+from uuid import uuid4
 
 from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import RedirectResponse
 
 from collegium.api.approvals import Decision
-from collegium.api.record import Contribution, Node
-from collegium.decisions.lifecycle.state import CampaignState, Run
+from collegium.api.record import MESSAGE, Contribution, Node, OwnersMessage
+from collegium.decisions.lifecycle.state import CampaignState
 from collegium.decisions.refusals import NotFound
 from collegium_archive.commands.approvals import ApprovalCommands
+from collegium_archive.commands.messages import MessageCommands
 from collegium_archive.queries.library import LibraryQuery
 from collegium_archive.queries.progress import ProgressQuery, budgets
 from collegium_archive.routes.access import AsAnyone, AsOwner, Number
 from collegium_archive.routes.parts import Given
+from collegium_archive.stores.calls import CallStore
 from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.record.clusters import ClusterStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.record.views import NODE_VIEWS, TALLY_VIEWS, RecordView
+from collegium_archive.system.live_output import LiveOutput, described
 from collegium_archive.web import charts
 from collegium_archive.web.rendering import page
 
@@ -26,6 +30,7 @@ router = APIRouter()
 PAGE = 50
 MOST_POINTS = 2500
 GRAPH_WINDOW = 2000
+MOST_OUTPUTS = 8
 RECENT = 200
 """Failures by cause, and teams, are worked out from so many of the latest contributions."""
 
@@ -50,11 +55,14 @@ async def campaign(
     progress: Given[ProgressQuery],
     library: Given[LibraryQuery],
     approvals: Given[ApprovalCommands],
+    calls: Given[CallStore],
+    live: Given[LiveOutput],
     by: charts.Axis = "experiments",
 ) -> Response:
     view, rules = record.view(campaign.uid), campaign.task_rules
     every = 1 if campaign.experiments <= MOST_POINTS else 1 + record.count(campaign.uid) // MOST_POINTS
     runs = view.after(-1, 1) + view.sample(every, 2 * MOST_POINTS)
+    with_tools = [agent for agent in campaign.desired.agents if agent.spec.has_workspace]
     return page(
         "campaign",
         campaign=campaign,
@@ -70,7 +78,10 @@ async def campaign(
         budgets=budgets(campaign),
         approvals=approvals.waiting(campaign),
         others=sorted(name for name in campaign.agents if campaign.agent(name) is None),
-        trying={run.agent: _what_is_tried(run) for run in campaign.runs},
+        trying={run.agent: described(run) for run in campaign.runs},
+        episodes={agent.name: calls.latest_episode(campaign.uid, agent) for agent in with_tools[:64]},
+        printing=[run for run in live.open_runs(campaign) if run.output][:MOST_OUTPUTS],
+        messages=[one for one in view.recent(PAGE, ("setup",)) if MESSAGE in one.tags][-5:],
         hypotheses=_hypotheses_and_teams(view),
         causes=_causes_of_failure(view).most_common(6),
         papers=library.of_campaign(campaign.uid, PAGE)[::-1],
@@ -87,6 +98,14 @@ async def decide(
 ) -> Response:
     decision = Decision.parse({"approved": action == "approve", "notes": notes}, "Not sent")
     approvals.decide(campaign.uid, number, decision)
+    return RedirectResponse(f"/campaigns/{campaign.uid}", 303)
+
+
+@router.post("/campaigns/{uid}/messages")
+async def tell(
+    campaign: AsOwner, commands: Given[MessageCommands], text: Annotated[str, Form()] = ""
+) -> Response:
+    commands.tell(campaign.uid, OwnersMessage.parse({"text": text}, "Not sent"), uuid4().hex)
     return RedirectResponse(f"/campaigns/{campaign.uid}", 303)
 
 
@@ -125,10 +144,6 @@ async def graph(
 def _winner(view: RecordView, campaign: CampaignState) -> Contribution | None:
     chosen = campaign.finding or campaign.best
     return view.find(chosen.commit) if chosen and chosen.commit else None
-
-
-def _what_is_tried(run: Run) -> str:
-    return run.submission.description if run.submission else "Verifying a result"
 
 
 def _hypotheses_and_teams(view: RecordView) -> list[tuple[Node, list[str]]]:

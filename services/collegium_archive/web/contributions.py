@@ -7,17 +7,13 @@ from fastapi import APIRouter, Response
 
 from collegium.api.record import Kind
 from collegium.api.task import Task
-from collegium.decisions.budget import to_usd
+from collegium_archive.queries.transcripts import Transcripts
 from collegium_archive.routes.access import AsOwner
 from collegium_archive.routes.parts import Given
-from collegium_archive.stores.blobs import BlobStore
-from collegium_archive.stores.calls import CallEntry, CallStore
+from collegium_archive.stores.calls import CallStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import TaskStore
 from collegium_archive.web.rendering import page
-from collegium_model_apis import APIS
-from collegium_model_apis.api import MALFORMED, Turn
-from collegium_model_apis.reading import read
 
 router = APIRouter()
 MOST_DIFF_LINES = 2000
@@ -33,7 +29,7 @@ async def contribution(
     record: Given[RecordStore],
     tasks: Given[TaskStore],
     calls: Given[CallStore],
-    blobs: Given[BlobStore],
+    transcripts: Given[Transcripts],
     against: str | None = None,
 ) -> Response:
     uid, view = campaign.uid, record.view(campaign.uid)
@@ -62,7 +58,8 @@ async def contribution(
         verifications=view.children(commit, "verification"),
         reports=view.children(commit, "report"),
         children=[child for kind in FOLLOWERS for child in view.children(commit, kind)[:10]],
-        calls=[_shown_call(call, blobs) for call in calls.of_contribution(uid, commit)[-MOST_CALLS:]],
+        script=record.script(uid, node.contribution),
+        calls=[(call, transcripts.of(call)) for call in calls.of_contribution(uid, commit)[-MOST_CALLS:]],
     )
 
 
@@ -84,24 +81,3 @@ def _item_changes(task: Task, before: list[float], after: list[float]) -> dict[s
             for item, a, b, gain in changed[:MOST_ITEMS]
         ],
     }
-
-
-def _shown_call(call: CallEntry, blobs: BlobStore) -> dict[str, Any]:
-    transcript = json.loads(blobs.get(call.transcript)) if call.transcript else {}
-    shown = {"usd": to_usd(call.cost), "turns": _turns(transcript), "notices": transcript.get("notices", [])}
-    return vars(call) | shown
-
-
-def _turns(transcript: dict[str, Any]) -> list[Turn]:
-    if not transcript:
-        return []
-    try:
-        if "api" not in transcript:
-            # Format version 1 kept a chat's messages, with the reply as the last.
-            return APIS["chat"].turns(transcript)
-        api = APIS[transcript["api"]]
-        reply = read(api, transcript["answer"])
-        role = "assistant" if reply.ending == "whole" else f"assistant ({reply.ending})"
-        return [*api.turns(transcript["request"]), Turn(role, reply.text, reply.thinking, reply.tool_calls)]
-    except MALFORMED:
-        return [Turn("as recorded", json.dumps(transcript, indent=2, ensure_ascii=False))]

@@ -1,11 +1,15 @@
 """Turns a template into a response. Every value is escaped, and the policy lets no other script run."""
 
+import json
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from fastapi.responses import HTMLResponse
+
+from collegium.decisions.budget import to_usd
 
 STATIC = Path(__file__).parent / "static"
 HEADERS = {
@@ -44,6 +48,14 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s"
 
 
+def arguments(written: str) -> dict[str, str]:
+    """A tool call's arguments by name, with their line breaks as line breaks."""
+    with suppress(ValueError, AttributeError, RecursionError):
+        named = json.loads(written).items()
+        return {name: value if isinstance(value, str) else json.dumps(value) for name, value in named}
+    return {"input": written}
+
+
 def tone(word: str) -> str:
     return next((name for name, words in _TONES.items() if word in words), "plain")
 
@@ -55,7 +67,8 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {function.__name__: function for function in (figure, signed, usd, duration, tone)}
+_FILTERS = (figure, signed, usd, to_usd, duration, arguments, tone)
+_TEMPLATES.filters |= {function.__name__: function for function in _FILTERS}
 
 
 def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:

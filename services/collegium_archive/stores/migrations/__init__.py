@@ -12,7 +12,7 @@ from sqlalchemy import URL, Column, String, Table, insert, inspect, select
 from collegium.api.base import CollegiumError
 from collegium_archive.stores.database import TABLES, Database
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 VERSION = Table("alembic_version", TABLES, Column("version_num", String(32), primary_key=True))
 
 

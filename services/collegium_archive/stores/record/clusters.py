@@ -1,13 +1,17 @@
-"""Groups contributions whose descriptions say nearly the same: single link, as in Agora."""
+"""Finds contributions by the meaning of their descriptions, and groups those that say nearly the same.
+
+The groups are single-link clusters, as in Agora.
+"""
 
 import asyncio
 from collections.abc import Sequence
 
 from sqlalchemy import Text, bindparam, delete, func, insert, select, update
 
-from collegium.api.record import Contribution
-from collegium_archive.stores.database import Database
+from collegium.api.record import Contribution, Match
+from collegium_archive.stores.database import AnyRow, Database
 from collegium_archive.stores.record.index import CLUSTERS, CONTRIBUTIONS, MEANINGS, parse_facts
+from collegium_archive.stores.record.views import RecordView
 from collegium_archive.stores.search.embedder import DIMENSIONS, Embedder
 
 COSINE = 0.90
@@ -48,6 +52,29 @@ class ClusterStore:
                     with self._database.transaction():
                         self._link(uid, batch, vectors)
 
+    async def search(self, uid: str, view: RecordView, words: str, limit: int) -> list[Match]:
+        """The nearest of the latest WINDOW that the view shows."""
+        import numpy
+
+        await self.catch_up(uid)
+        (asked,) = await self._embedder.embed([words])
+        rows = self._latest_meanings(uid)
+        vectors = numpy.frombuffer(b"".join(row.vector for row in rows), dtype=numpy.float32)
+        cosines = vectors.reshape(-1, DIMENSIONS) @ numpy.asarray(asked, dtype=numpy.float32)
+        nearness = {row.number: float(cosine) for row, cosine in zip(rows, cosines, strict=True)}
+        ranked = sorted(nearness, key=lambda number: -nearness[number])
+        found: list[Contribution] = []
+        for start in range(0, len(ranked), BATCH):
+            if len(found) < limit:
+                found += view.numbered(ranked[start : start + BATCH])
+        found.sort(key=lambda one: -nearness[one.number])
+        return [Match(contribution=one, similarity=nearness[one.number]) for one in found[:limit]]
+
+    def _latest_meanings(self, uid: str) -> Sequence[AnyRow]:
+        """Oldest first."""
+        latest = select(MEANINGS).filter_by(campaign=uid).order_by(MEANINGS.c.number.desc()).limit(WINDOW)
+        return self._database.rows(latest)[::-1]
+
     def _unclustered(self, uid: str) -> list[Contribution]:
         done = self._database.value(select(func.max(MEANINGS.c.number)).where(MEANINGS.c.campaign == uid))
         # The baseline is number 0, and belongs to no cluster.
@@ -61,8 +88,7 @@ class ClusterStore:
     def _link(self, uid: str, batch: list[Contribution], vectors: Sequence[Sequence[float]]) -> None:
         import numpy
 
-        latest = select(MEANINGS).filter_by(campaign=uid).order_by(MEANINGS.c.number.desc()).limit(WINDOW)
-        earlier = self._database.rows(latest)[::-1]
+        earlier = self._latest_meanings(uid)
         old = numpy.frombuffer(b"".join(row.vector for row in earlier), dtype=numpy.float32)
         new = numpy.asarray(vectors, dtype=numpy.float32)
         cosines = new @ numpy.vstack([old.reshape(-1, DIMENSIONS), new]).T

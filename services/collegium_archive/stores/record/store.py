@@ -9,7 +9,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from collegium.api.record import Contribution, Kind
+from collegium.api.record import Contribution, Kind, Script
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium.decisions.strategies.protocol import Scope
 from collegium_archive.stores.database import Database
@@ -21,6 +21,8 @@ from collegium_archive.system import Clock
 
 FACTS = ".collegium/"
 """The folder of a commit that holds what is not code."""
+SCRIPT_FILE = "script"
+"""The attachment that holds a note's script."""
 EVERYTHING = Scope()
 
 
@@ -85,6 +87,10 @@ class RecordStore:
     def attachment(self, uid: str, commit: str, name: str) -> bytes | None:
         sha = self._entries(uid, commit).get(FACTS + name)
         return self._content(uid, sha) if sha else None
+
+    def script(self, uid: str, note: Contribution) -> Script | None:
+        content = self.attachment(uid, note.commit, SCRIPT_FILE)
+        return Script(name=note.script, text=content.decode()) if note.script and content else None
 
     def item_values(self, uid: str, commit: str) -> list[float]:
         """A run's score on each development item. Empty for a task that has no such scores."""

@@ -3,11 +3,11 @@
 from functools import cache, lru_cache
 from typing import Any
 
-from sqlalchemy import Boolean, Executable, Integer, bindparam, func, or_, select, union_all
+from sqlalchemy import Boolean, Executable, Integer, Text, bindparam, func, or_, select, union_all
 
 from collegium.api.record import Contribution, Kind, Node, Tally
 from collegium.api.task import TaskRules
-from collegium.decisions.refusals import NotFound
+from collegium.decisions.refusals import Invalid, NotFound
 from collegium.decisions.strategies.protocol import Scope
 from collegium_archive.stores.database import Database, total
 from collegium_archive.stores.record.index import CLUSTERS, CONTRIBUTIONS, EDGES, TAGS, parse_facts
@@ -28,6 +28,10 @@ _IN_CLUSTER = (CLUSTERS.c.campaign == _row.campaign) & (CLUSTERS.c.cluster == _r
 
 _FACTS = select(_row.facts).where(_IS_SEEN)
 _FIND = _FACTS.where(_row.sha == bindparam("commit"))
+# In an id no character comes after f.
+_BEGINNING = _FACTS.where(_row.sha.between(bindparam("prefix"), bindparam("prefix", type_=Text) + "g")).limit(
+    2
+)
 _AFTER = _FACTS.where(_row.number > bindparam("after")).order_by(_row.number).limit(_LIMIT)
 _LEADERS = _FACTS.where(_HAS_MERIT).order_by(*_BEST_FIRST).limit(_LIMIT)
 _LEADERS_OF_AUTHOR = _LEADERS.where(or_(_row.number == 0, _row.author == bindparam("author")))
@@ -62,6 +66,12 @@ _ON_FRONTIER = union_all(
     _NUMBERS.where(_row.number == 0).correlate(None),
 )
 _FRONTIER = _NODES.where(_row.number.in_(_ON_FRONTIER))
+_LATEST_INSIGHTS = _NODES.where(_row.kind == "insight").order_by(_LATEST_FIRST).limit(_LIMIT)
+_TAGGED = (
+    _FACTS.order_by(_LATEST_FIRST)
+    .limit(_LIMIT)
+    .where(_row.number.in_(select(TAGS.c.number).filter_by(campaign=bindparam("uid"), tag=bindparam("tag"))))
+)
 _SCORED = _NODES.where(_HAS_MERIT).order_by(*_BEST_FIRST)
 _IS_UNSETTLED = or_(_row.standing.is_(None), _row.standing == "Supported")
 NODE_VIEWS = {
@@ -77,6 +87,8 @@ NODE_VIEWS = {
         "recent": _NODES.order_by(_LATEST_FIRST),
     }.items()
 }
+OWN_VIEWS = ("leaders", "recent")
+"""Those that tell nothing of other agents' work, if each node is cut down to its contribution."""
 _HAS_TAG = (TAGS.c.campaign == _row.campaign) & (TAGS.c.number == _row.number)
 TALLY_VIEWS = {
     "tags": (TAGS.c.tag, CONTRIBUTIONS.join(TAGS, _HAS_TAG)),
@@ -126,6 +138,14 @@ class RecordView:
             raise NotFound("ContributionNotFound", f"The campaign shows you no contribution {commit}.")
         return found
 
+    def beginning_with(self, prefix: str) -> Contribution | None:
+        found = self._select(_BEGINNING, prefix=prefix)
+        if len(found) > 1:
+            raise Invalid(
+                "AmbiguousCommit", f"Several contributions begin with {prefix}. Give more of the id."
+            )
+        return found[0] if found else None
+
     def node(self, commit: str) -> Node:
         return self._nodes(_NODE, commit=self.get(commit).commit)[0]
 
@@ -149,6 +169,16 @@ class RecordView:
     ) -> list[Contribution]:
         only = {name: value for name, value in (("author", author), ("hypothesis", hypothesis)) if value}
         return self._select(_latest_of(kinds, *only), limit=limit, **only)[::-1]
+
+    def tagged(self, tag: str, limit: int) -> list[Contribution]:
+        """The latest, oldest first."""
+        return self._select(_TAGGED, tag=tag, limit=limit)[::-1]
+
+    def latest_insights(self, limit: int) -> list[Node]:
+        return self._nodes(_LATEST_INSIGHTS, limit=limit)
+
+    def numbered(self, numbers: list[int]) -> list[Contribution]:
+        return self._select(_FACTS.where(_row.number.in_(numbers)))
 
     def sample(self, every: int, limit: int) -> list[Contribution]:
         """Every so-manyth result, and each that set a new best."""
@@ -181,6 +211,9 @@ class RecordView:
             Tally(name=title, count=count, evidence=evidence, best=None if merit is None else sign * merit)
             for title, count, evidence, merit in self._database.rows(query, **self._seen)
         ]
+
+    def authors(self) -> list[str]:
+        return self._database.column(select(_row.author).where(_IS_SEEN).distinct(), **self._seen)
 
     def lineage(self, commit: str) -> list[Contribution]:
         """From the baseline to this contribution, along first parents."""

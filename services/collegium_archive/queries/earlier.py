@@ -1,0 +1,65 @@
+"""The earlier work that spec.startFrom or spec.continueFrom names."""
+
+import re
+from dataclasses import dataclass
+
+from collegium.api.record import Contribution
+from collegium.api.status import FINISHED
+from collegium.decisions.lifecycle.state import CampaignState
+from collegium.decisions.refusals import Invalid, NotFound
+from collegium_archive.stores.campaigns import CampaignStore
+from collegium_archive.stores.record.store import RecordStore
+
+LEADERS = 200
+
+
+@dataclass(frozen=True)
+class EarlierCampaigns:
+    campaigns: CampaignStore
+    record: RecordStore
+
+    def start_of(self, campaign: CampaignState) -> tuple[CampaignState, Contribution]:
+        """The campaign that it goes on from, and the contribution whose solution is its baseline."""
+        named = campaign.spec.continue_from or campaign.spec.start_from or ""
+        others = [
+            other for other in self.campaigns.all(campaign.namespace)[::-1] if other.uid != campaign.uid
+        ]
+        found = self._by_name(others, named) or self._by_commit(others, named)
+        if found is None:
+            raise NotFound(
+                "NotFound",
+                f"no campaign of namespace {campaign.namespace} has the name {named} and a scored baseline, "
+                "or a contribution whose id begins with those seven or more characters.",
+            )
+        if campaign.spec.continue_from and found[0].phase not in FINISHED:
+            raise Invalid(
+                "NotFinished",
+                f"campaign {found[0].desired.name} has not finished. To give it more, raise its budget.",
+            )
+        return found
+
+    def solution(self, campaign: CampaignState) -> dict[str, str]:
+        earlier, start = self.start_of(campaign)
+        return self.record.solution(earlier, start.commit)
+
+    def _by_name(self, others: list[CampaignState], name: str) -> tuple[CampaignState, Contribution] | None:
+        """Its best by development score. The finding's choice would carry sealed evidence over."""
+        for other in others:
+            if other.desired.name == name and other.baseline:
+                leaders = self.record.view(other.uid).named("leaders", LEADERS)
+                return other, next((node for node in leaders if not node.is_refuted), leaders[0]).contribution
+        return None
+
+    def _by_commit(
+        self, others: list[CampaignState], prefix: str
+    ) -> tuple[CampaignState, Contribution] | None:
+        if not re.fullmatch("[0-9a-f]{7,40}", prefix):
+            return None
+        found = [
+            (other, one) for other in others if (one := self.record.view(other.uid).beginning_with(prefix))
+        ]
+        if len({one.commit for _, one in found}) > 1:
+            raise Invalid(
+                "AmbiguousCommit", f"several contributions begin with {prefix}. Give more of the id."
+            )
+        return found[0] if found else None

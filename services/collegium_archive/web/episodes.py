@@ -1,0 +1,54 @@
+"""The pages of episodes: each is one conversation in which a model works with tools."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from collegium.decisions.refusals import NotFound
+from collegium_archive.queries.transcripts import Transcripts
+from collegium_archive.routes.access import AsOwner
+from collegium_archive.routes.parts import Given
+from collegium_archive.stores.calls import CallStore
+from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.web.rendering import page
+
+router = APIRouter()
+PAGE = 50
+
+
+@router.get("/campaigns/{uid}/episodes")
+async def episodes(
+    campaign: AsOwner, calls: Given[CallStore], start: Annotated[int, Query(ge=0, lt=2**31)] = 0
+) -> Response:
+    found = calls.episodes(campaign.uid, start, PAGE + 1)
+    older = start + PAGE if len(found) > PAGE else None
+    return page("episodes", campaign=campaign, episodes=found[:PAGE], older=older)
+
+
+@router.get("/campaigns/{uid}/episodes/{episode}")
+async def episode(
+    campaign: AsOwner,
+    episode: str,
+    calls: Given[CallStore],
+    transcripts: Given[Transcripts],
+    record: Given[RecordStore],
+) -> Response:
+    made = calls.of_episode(campaign.uid, episode)
+    if not made:
+        raise NotFound("EpisodeNotFound", f"The campaign has no episode {episode}.")
+    steps = []
+    for call in made:
+        steps.append((call, transcripts.of(call)))
+        # A long episode has megabytes to read the first time, and other requests should not wait for that.
+        await asyncio.sleep(0)
+    agent, view = campaign.agent(made[0].agent), record.view(campaign.uid)
+    commits = dict.fromkeys(call.contribution for call in made if call.contribution)
+    return page(
+        "episode",
+        campaign=campaign,
+        first=made[0],
+        steps=steps,
+        results=[view.get(commit) for commit in commits],
+        is_latest=campaign.searching and agent and calls.latest_episode(campaign.uid, agent) == episode,
+    )
