@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BIN := .venv/bin
 
-.PHONY: install demo test test-quick test-postgres lint test-packaging test-browser bench
+.PHONY: install demo test test-quick test-postgres lint test-packaging test-browser test-harnesses bench
 
 install: .venv/installed
 
@@ -36,6 +36,16 @@ lint: install
 # Needs Chromium on the PATH, or its path in CHROMIUM.
 test-browser: install
 	$(BIN)/pytest tests/browser
+
+# Needs npm. It installs the pinned coding agents, about a gigabyte, into the virtual environment's folder.
+test-harnesses: install .venv/harnesses/installed
+	$(BIN)/pytest tests/harnesses
+
+.venv/harnesses/installed: tests/harnesses/package.json | install
+	mkdir -p $(@D)
+	cp $< $(@D)
+	npm install --silent --no-audit --no-fund --prefix $(@D)
+	touch $@
 
 # ROWS chooses among them. CLUSTER=1 adds those that install the chart into the kubeconfig's cluster.
 bench: install .venv/openevolve

@@ -1,7 +1,7 @@
 """Which files a submission may change, and how."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -29,26 +29,35 @@ def is_editable(rules: TaskRules, path: str) -> bool:
 
 def check_solution(rules: TaskRules, original: Mapping[str, str], files: Mapping[str, str]) -> str | None:
     """Why `files` may not stand in for the whole of the task's own solution, or None if they may."""
+    if why := check_files(files, "the solution"):
+        return why
+    if fixed := next((path for path in files if not is_editable(rules, path)), None):
+        return f"{fixed} may not be changed; the solution is {', '.join(rules.editable)}"
+    if rules.entry not in files:
+        return f"{rules.entry} is missing; it may be changed but not removed"
+    if rules.shape == "openevolve":
+        return _check_blocks(rules.entry, original[rules.entry], files[rules.entry])
+    return None
+
+
+def check_files(files: Mapping[str, str], what: str, beside: Collection[str] = ()) -> str | None:
+    """Why a run cannot be given these files, which are `what`, in a folder that has those `beside`."""
     if len(files) > MAX_SOLUTION_FILES:
-        return f"the solution has {len(files):,} files; the limit is {MAX_SOLUTION_FILES}"
+        return f"{what} has {len(files):,} files; the limit is {MAX_SOLUTION_FILES}"
     size = sum(len(text.encode(errors="replace")) for text in files.values())
     if size > MAX_SOLUTION_BYTES:
-        return f"the solution has {size:,} bytes; the limit is {MAX_SOLUTION_BYTES >> 20} MiB"
+        return f"{what} has {size:,} bytes; the limit is {MAX_SOLUTION_BYTES >> 20} MiB"
     for path, text in files.items():
         try:
             check_path(path)
         except ValueError as error:
             return str(error)
-        if not is_editable(rules, path):
-            return f"{path} may not be changed; the solution is {', '.join(rules.editable)}"
-        if clash := next((str(up) for up in PurePosixPath(path).parents if str(up) in files), None):
-            return f"{clash} is both a file and the folder of {path}; rename one"
         if re.search("[\0\ud800-\udfff]", text):
-            return f"{path} holds a zero byte or half of a surrogate pair; a solution is UTF-8 text"
-    if rules.entry not in files:
-        return f"{rules.entry} is missing; it may be changed but not removed"
-    if rules.shape == "openevolve":
-        return _check_blocks(rules.entry, original[rules.entry], files[rules.entry])
+            return f"{path} holds a zero byte or half of a surrogate pair; {what} is UTF-8 text"
+    paths = {*files, *beside}
+    for path in sorted(paths):
+        if clash := next((str(up) for up in PurePosixPath(path).parents if str(up) in paths), None):
+            return f"{clash} is both a file and the folder of {path}; rename one"
     return None
 
 

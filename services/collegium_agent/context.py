@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from collegium.api.agents import Brief, Checkpoint
+from collegium.api.base import Reason
 from collegium.api.lab import Stage
-from collegium.api.record import Contribution, Note, Submission
+from collegium.api.record import Contribution, Note, Receipt, Submission
 from collegium.client import Archive
 from collegium_agent.errors import Interrupted
+from collegium_agent.workspace import Connect, Workspace
 
 if TYPE_CHECKING:
     from collegium_agent.conversation import Conversation
@@ -24,13 +26,16 @@ log = logging.getLogger(__name__)
 
 
 class AgentContext:
-    def __init__(self, archive: Archive, uid: str, gateway_url: str, token: str) -> None:
+    def __init__(self, archive: Archive, uid: str, gateway_url: str, token: str, connect: Connect) -> None:
         self.archive = archive
         self.uid = uid
         self.assignment = archive.assignment(uid)
         self.name = self.assignment.agent.name
         self.lab = self.assignment.agent.spec
         self.rules = self.assignment.rules
+        self.workspace = Workspace(connect, archive, uid, self.assignment)
+        self.models_without_tools: set[str] = set()
+        """Those whose providers have refused a call for offering tools."""
         self._gateway_url = gateway_url
         self._token = token
 
@@ -44,15 +49,21 @@ class AgentContext:
     def submit(
         self, submission: Submission, key: str | None = None, answers: Sequence[str] = ()
     ) -> Contribution:
+        """As `send`, for a caller that cannot go on without the result."""
+        result = self.send(submission, key, answers).contribution
+        if result is None:
+            raise Interrupted("The search ended before the run did.")
+        return result
+
+    def send(self, submission: Submission, key: str | None = None, answers: Sequence[str] = ()) -> Receipt:
         """Has a candidate scored, and waits for its result.
 
         `key` makes it safe to repeat. `answers` are the commits, such as a proposal, that the brief
         asked the candidate to carry out.
         """
         receipt = self.archive.submit(self.uid, submission, key)
-        result = receipt.contribution
-        if result is None:
-            raise Interrupted("The search ended before the run did.")
+        if (result := receipt.contribution) is None:
+            return receipt
         if receipt.duplicate and answers:
             # A duplicate adds nothing to the record, so a note tells the strategy that the brief is done.
             text = f"That had been tried before, as {result.commit[:8]}."
@@ -60,7 +71,12 @@ class AgentContext:
             self.archive.note(self.uid, Note(parents=list(answers), text=text), note_key)
         suffix = " (a duplicate)" if receipt.duplicate else ""
         log.info("%s: %s %s%s", submission.description[:100], result.outcome, result.score, suffix)
-        return result
+        return receipt
+
+    def do_without_tools(self, model: str, refusal: str) -> None:
+        self.models_without_tools.add(model)
+        notice = Reason(reason="NoTools", message=f"{model} works without tools, as under Iterate. {refusal}")
+        self.archive.notify(self.uid, notice)
 
     def signed_score(self, score: float | None) -> float:
         """The score with its sign set so that more is better. No score at all is the worst."""
@@ -100,7 +116,12 @@ class AgentContext:
             "lab": self.lab,
             "stage": stage,
         }
-        return Conversation(self._gateway, api, settings, window, purpose, context | shared)
+
+        def messages() -> list[Contribution]:
+            """A laboratory works on one brief for many calls."""
+            return self.archive.news(self.uid).messages if stage else brief.messages
+
+        return Conversation(self._gateway, api, settings, window, purpose, context | shared, messages)
 
     @cached_property
     def _gateway(self) -> "Gateway":

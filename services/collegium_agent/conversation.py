@@ -1,14 +1,16 @@
 """Asks a model something, in a prompt that fits its context, until the reply can be used."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from collegium.api.lab import ModelChoice
+from collegium.api.record import Contribution
+from collegium.tools.texts import render
 from collegium_agent.errors import GiveUp, UnusableReply
-from collegium_agent.gateway import Gateway, Rejected
+from collegium_agent.gateway import Gateway, Rejected, accounted_to
 from collegium_agent.prompting import TEMPLATES
 from collegium_model_apis.api import Api, Question, Reply
+from collegium_model_apis.reading import read as read_answer
 
 CHARACTERS_A_TOKEN = 3
 """Prose has about four; code and numbers have fewer."""
@@ -31,13 +33,17 @@ class Conversation:
         window: int,
         stage: str,
         context: dict[str, Any],
+        messages: Callable[[], Sequence[Contribution]],
     ) -> None:
+        """`messages` gives what the campaign's owner has said."""
         self.model = settings.name
-        self._gateway = gateway
-        self._api = api
-        self._settings = settings
-        self._stage = stage
+        self.gateway = gateway
+        self.api = api
+        self.window = window
+        self.stage = stage
+        self.settings = settings
         self._context = context
+        self._messages = messages
         # A quarter of the window is left for the reply.
         self.room = min(window * 3 // 4 * CHARACTERS_A_TOKEN, MOST_CHARACTERS)
 
@@ -49,7 +55,7 @@ class Conversation:
         last_error = UnusableReply("")
         last_reply = ""
         for _ in range(TRIES):
-            feedback = {"complaint": str(last_error), "refused": last_reply}
+            feedback = {"complaint": str(last_error), "refused": last_reply, "messages": self._messages()}
             reply = self._complete(template, values | {"role": role} | feedback)
             try:
                 return read(whole_text(reply))
@@ -58,45 +64,36 @@ class Conversation:
                 last_reply = reply.text if reply.ending == "whole" else ""
         raise last_error
 
+    def question(self, template: str, values: dict[str, Any], room: int) -> Question:
+        """With a system and a user prompt, whose clipped parts are shrunk until both fit in `room`."""
+        scale = 1.0
+        while True:
+            context = {"tools": ()} | self._context | values | {"template": template, "scale": scale}
+            system, prompt = (render(name, TEMPLATES, **context) for name in ("system", "user"))
+            if len(system) + len(prompt) <= room or scale < 0.005:
+                break
+            scale *= 0.7
+        settings = self.settings
+        return Question(
+            self.model,
+            [{"role": "system", "content": system}, {"role": "user", "content": prompt}],
+            settings.max_output_tokens,
+            None if settings.temperature is None else float(settings.temperature),
+            effort=settings.reasoning_effort,
+        )
+
     def _complete(self, template: str, values: dict[str, Any]) -> Reply:
-        settings = self._settings
-        temperature = None if settings.temperature is None else float(settings.temperature)
         # A provider most often rejects a prompt for its length, so the second try has half the room.
         for room in (self.room, self.room // 2):
-            system, prompt = self._fit(template, values, room)
-            messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
-            question = Question(
-                self.model,
-                messages,
-                settings.max_output_tokens,
-                temperature,
-                effort=settings.reasoning_effort,
-            )
+            question = self.question(template, values, room)
             try:
-                return self._gateway.ask(self._api, question, self._stage)
+                return read_answer(self.api, self.gateway.ask(self.api, question, accounted_to(self.stage)))
             except Rejected as error:
                 rejection = error
         raise GiveUp(
             rejection.failure.reason,
             f"{rejection} If the prompt was too long, set the model's contextWindow.",
         )
-
-    def _fit(self, template: str, values: dict[str, Any], room: int) -> tuple[str, str]:
-        """The system and user prompts, with their clipped parts shrunk until both fit in `room`."""
-        scale = 1.0
-        while True:
-            context = self._context | values | {"template": template, "scale": scale}
-            system = _render("system", context)
-            prompt = _render("user", context)
-            if len(system) + len(prompt) <= room or scale < 0.005:
-                return system, prompt
-            scale *= 0.7
-
-
-def _render(name: str, context: dict[str, Any]) -> str:
-    """Renders a template, and removes the extra blank lines of its empty parts, except in fenced code."""
-    text = TEMPLATES.get_template(f"{name}.md").render(context).strip()
-    return re.sub(r"(?ms)(^(`{3,})\w*$.*?^\2$)|\n{3,}", lambda found: found[1] or "\n\n", text)
 
 
 def whole_text(reply: Reply) -> str:

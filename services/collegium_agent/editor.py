@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from collegium.api.agents import Brief
+from collegium.api.base import CollegiumError
 from collegium.api.record import Submission
 from collegium.api.scalars import check_path
-from collegium.client import Refused
 from collegium.clipping import beginning
 from collegium.tasks import check_solution, is_editable
 from collegium_agent import edits, replies
@@ -22,6 +22,7 @@ from collegium_agent.errors import GiveUp, UnusableReply
 
 if TYPE_CHECKING:
     from collegium_agent.conversation import Conversation
+    from collegium_agent.episodes.episode import Episode
 
 MAX_FAILED_ROUNDS = 3
 log = logging.getLogger(__name__)
@@ -35,7 +36,9 @@ class Edit(BaseModel):
     predicted: float | None = None
 
     def submission(self, parents: list[str], brief: Brief) -> Submission:
-        parents = [*parents, *brief.parents]
+        parents = list(dict.fromkeys([*parents, *brief.parents]))[
+            :7
+        ]  # A repair adds one, and 8 is the limit.
         return Submission(
             parents=parents,
             description=self.idea,
@@ -62,8 +65,40 @@ class Editor:
             self._note_unusable(unusable)
             return None
 
-    def note_refused(self, refusal: Refused) -> None:
-        self._note_unusable(UnusableReply(str(refusal)))
+    def edit_with_tools(self, episode: "Episode", role: str, template: str, **values: Any) -> Edit | None:
+        """Has the episode worked through. If the model ended it by replying with an edit, it gives that."""
+        from collegium_agent.episodes.driving import drive
+        from collegium_agent.episodes.loop import ToolsRefused
+
+        conversation, files = episode.conversation, episode.current_files()
+        self._model, entry, room = conversation.model, self._agent.rules.entry, conversation.room // 4
+        shown = files if _size(files) <= room else {entry: files[entry]}
+
+        def read(reply: str) -> Edit:
+            try:
+                current = episode.current_files()
+            except CollegiumError as error:
+                raise UnusableReply(str(error)) from None
+            unseen = frozenset() if episode.has_used_tools else _unseen(files, shown, room)
+            return self._read(current, entry, unseen, reply)
+
+        try:
+            return drive(
+                episode, role, template, values | {"files": files, "shown": shown, "code_room": room}, read
+            )
+        except ToolsRefused:
+            return self.edit(conversation, role, template, files, **values)
+        except UnusableReply as unusable:
+            episode.ending = f"its replies could not be used. {unusable}"
+            if not episode.results:
+                self._note_unusable(unusable)
+            return None
+        finally:
+            if episode.results:
+                self.note_accepted()
+
+    def note_refused(self, why: str) -> None:
+        self._note_unusable(UnusableReply(why))
 
     def note_accepted(self) -> None:
         self._failed_rounds[self._model] = 0
@@ -80,10 +115,8 @@ class Editor:
         shown = files
         if _size(files) > room:
             shown = self._choose(conversation, role, files, room, values)
-        # A file that the model sees only in part would lose the rest if it were written whole.
-        unseen = frozenset(path for path, text in files.items() if path not in shown or len(text) > room)
         default_path = next(iter(shown)) if len(shown) == 1 else self._agent.rules.entry
-        read = partial(self._read, files, default_path, unseen)
+        read = partial(self._read, files, default_path, _unseen(files, shown, room))
         return conversation.ask(role, template, read, files=files, shown=shown, code_room=room, **values)
 
     def _note_unusable(self, unusable: UnusableReply) -> None:
@@ -153,6 +186,11 @@ class Editor:
             if not shown or _size(shown) + len(files[path]) <= room:
                 shown[path] = files[path]
         return shown
+
+
+def _unseen(files: Mapping[str, str], shown: Mapping[str, str], room: int) -> frozenset[str]:
+    """A file that the model sees only in part would lose the rest if it were written whole."""
+    return frozenset(path for path, text in files.items() if path not in shown or len(text) > room)
 
 
 def _size(files: Mapping[str, str]) -> int:

@@ -1,13 +1,16 @@
-"""The errors that interrupt or end an agent's work."""
+"""The errors that interrupt or end an agent's work.
 
-from collegium.api.base import CollegiumError, Reason
+None is a CollegiumError, which a tool would pass on to the model as its own mistake.
+"""
+
+from collegium.api.base import Reason
 
 
-class Interrupted(CollegiumError):
+class Interrupted(Exception):
     """A budget is used up, or the campaign is not searching. The next brief says which."""
 
 
-class GiveUp(CollegiumError):
+class GiveUp(Exception):
     """The agent can do nothing more until a person acts."""
 
     def __init__(self, reason: str, message: str) -> None:

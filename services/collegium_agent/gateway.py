@@ -2,14 +2,14 @@
 
 import json
 import logging
+from collections.abc import Mapping
 
 import httpx2
 import tenacity
 
-from collegium.api.calls import STAGE_HEADER
+from collegium.api.calls import EPISODE_HEADER, STAGE_HEADER
 from collegium_agent.errors import GiveUp, Interrupted
-from collegium_model_apis.api import MALFORMED, Api, Json, Question, Reply
-from collegium_model_apis.reading import read
+from collegium_model_apis.api import MALFORMED, Api, Json, Question
 
 OUTAGE_SECONDS = 1800
 """How long a call is retried while the gateway or the archive is down. A provider's outage has no limit."""
@@ -32,6 +32,11 @@ class _ProviderUnavailable(GiveUp):
     """The provider refuses calls until a person acts. The call is retried without limit."""
 
 
+def accounted_to(stage: str, episode: str | None = None) -> dict[str, str]:
+    """The headers by which the ledger files a call."""
+    return {STAGE_HEADER: stage} | ({EPISODE_HEADER: episode} if episode else {})
+
+
 class Gateway:
     def __init__(self, url: str, token: str) -> None:
         self._url = url
@@ -39,8 +44,9 @@ class Gateway:
         # The gateway holds a call for as long as its provider is down.
         self._http = httpx2.Client(trust_env=False, headers=headers, timeout=httpx2.Timeout(None, connect=5))
 
-    def ask(self, api: Api, question: Question, stage: str) -> Reply:
-        return read(api, self._answer(api, question, stage))
+    def ask(self, api: Api, question: Question, headers: Mapping[str, str]) -> Json:
+        answer: Json = self.post(f"/v1{api.path}", api.request(question), headers).json()
+        return answer
 
     @tenacity.retry(
         retry=tenacity.retry_if_exception_type(_ProviderUnavailable),
@@ -55,21 +61,23 @@ class Gateway:
         before_sleep=tenacity.before_sleep_log(log, logging.WARNING),
         reraise=True,
     )
-    def _answer(self, api: Api, question: Question, stage: str) -> Json:
+    def post(
+        self, path: str, body: Json, headers: Mapping[str, str], stream: bool = False
+    ) -> httpx2.Response:
+        """The gateway's successful answer. With `stream`, the caller reads its body and closes it."""
+        request = self._http.build_request(
+            "POST", self._url + path, content=json.dumps(body), headers=headers
+        )
         try:
-            response = self._http.post(
-                f"{self._url}/v1{api.path}",
-                content=json.dumps(api.request(question)),
-                headers={STAGE_HEADER: stage},
-            )
+            response = self._http.send(request, stream=stream)
+            if not response.is_success:
+                response.read()
+                raise _error(response)
         except httpx2.RequestError:
             raise _PlatformUnavailable(
                 "GatewayUnreachable", f"The gateway at {self._url} does not answer."
             ) from None
-        if not response.is_success:
-            raise _error(response)
-        answer: Json = response.json()
-        return answer
+        return response
 
 
 def _error(response: httpx2.Response) -> GiveUp | Interrupted:

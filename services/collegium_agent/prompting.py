@@ -8,7 +8,8 @@ from importlib import metadata
 
 import jinja2
 
-from collegium.clipping import beginning, clip
+from collegium.clipping import clip
+from collegium.tools.texts import environment, fenced
 
 MOST_OTHER_PACKAGES = 40
 _RESEARCH_LIBRARIES = frozenset(
@@ -16,20 +17,6 @@ _RESEARCH_LIBRARIES = frozenset(
     "numba cython joblib torch torchvision torchaudio triton jax flax tensorflow keras transformers "
     "sentence-transformers xgboost lightgbm catboost optuna cvxpy ortools pillow opencv-python".split()
 )
-
-
-@jinja2.pass_context
-def _clip(context: jinja2.runtime.Context, text: str, characters: int) -> str:
-    """Clips to `characters` times the prompt's `scale`, which Conversation lowers until the prompt fits."""
-    return clip(text, int(characters * context["scale"]))
-
-
-def _fenced(text: str, path: str = "") -> str:
-    """In a fence that nothing in the text can close."""
-    longest_run = max((len(run) for run in re.findall(r"`+", text)), default=0)
-    fence = "`" * max(3, longest_run + 1)
-    language = "python" if path.endswith(".py") else ""
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def _packages(installed: list[str]) -> str:
@@ -80,30 +67,12 @@ def _compared(files: Mapping[str, str], base: Mapping[str, str]) -> str:
         lines = list(unified_diff(base.get(path, "").splitlines(), text.splitlines(), lineterm="", n=2))
         diff = "\n".join(lines[2:])  # Without the --- and +++ lines.
         if 2 * len(diff) < len(text):
-            shown.append(f"{path}, as a diff from the one to edit\n{_fenced(clip(diff, 8000))}")
+            shown.append(f"{path}, as a diff from the one to edit\n{fenced(clip(diff, 8000))}")
         else:
-            shown.append(f"{path}\n{_fenced(clip(text, 8000), path)}")
+            shown.append(f"{path}\n{fenced(clip(text, 8000), path)}")
     return "\n".join(shown)
 
 
-def _duration(seconds: float) -> str:
-    if seconds < 600:
-        return f"{seconds:.3g} s"
-    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.3g} hours"
-
-
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("collegium_agent", "prompts"),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
+TEMPLATES = environment(
+    jinja2.PackageLoader("collegium_agent", "prompts"), compared=_compared, packages=_packages
 )
-TEMPLATES.filters |= {
-    "beginning": beginning,
-    "clip": _clip,
-    "compared": _compared,
-    "duration": _duration,
-    "fenced": _fenced,
-    "figure": lambda score, digits=6: f"{score:.{digits}g}",
-    "packages": _packages,
-}

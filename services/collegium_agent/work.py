@@ -11,13 +11,14 @@ from collegium_agent import actions
 from collegium_agent.context import AgentContext
 from collegium_agent.errors import GiveUp, Interrupted
 from collegium_agent.workflows import WORKFLOWS
+from collegium_agent.workspace import Connect
 
 log = logging.getLogger(__name__)
 
 
-def work(archive: Archive, uid: str, gateway_url: str, token: str) -> None:
+def work(archive: Archive, uid: str, gateway_url: str, token: str, connect: Connect) -> None:
     try:
-        _work(AgentContext(archive, uid, gateway_url, token))
+        _work(AgentContext(archive, uid, gateway_url, token, connect))
     except GiveUp as error:
         log.error("Giving up (%s): %s", error.failure.reason, error)
         with suppress(Refused):
@@ -28,7 +29,8 @@ def work(archive: Archive, uid: str, gateway_url: str, token: str) -> None:
 
 
 def _work(agent: AgentContext) -> None:
-    workflow = WORKFLOWS[agent.lab.workflow](agent)
+    lab = agent.lab
+    workflow = WORKFLOWS["Investigate" if lab.harness and lab.workflow == "Iterate" else lab.workflow](agent)
     handlers: dict[str, Callable[[Brief], None]] = {
         "Experiment": workflow.begin,
         "Verify": partial(actions.verify, agent),

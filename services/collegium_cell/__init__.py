@@ -2,7 +2,7 @@
 
 The cell is a fork server. For each run that the referee asks for, it forks a process, confines it
 (`confinement`), checks its limits and clears up after it. It has no token, so the referee relays its model
-calls.
+calls. With `--workspace` it serves an agent instead, and keeps its files from one process to the next.
 
 It is copied into sandboxes of any image, so it needs only the standard library of Python 3.9, and imports no
 other package of Collegium. Start with `server.py`, and then `child.py`.

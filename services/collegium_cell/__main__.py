@@ -11,7 +11,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from collegium_cell import limits
+from collegium_cell import limits, scratch
 from collegium_cell.confinement.support import landlock_abi, why_unconfinable
 from collegium_cell.server import CellServer, CellSettings
 
@@ -31,23 +31,25 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--disk", type=int, help="a run's bytes of disk")
     parser.add_argument("--data", type=Path, default=os.environ.get("DATA"), help="what runs read at $DATA")
     parser.add_argument("--hide", type=Path, action="append", default=[], help="a path that no run may read")
+    parser.add_argument("--allow", type=Path, action="append", default=[], help="more that runs may read")
+    parser.add_argument("--workspace", action="store_true", help="serve an agent's tools, with no GPU")
     parser.add_argument("--loopback", action="store_true", help="let a run's processes talk over TCP")
     parser.add_argument("--container", action="store_true", help="the image and /dev/shm are this cell's own")
     parser.add_argument("--unconfined", action="store_true", help="run candidates with no confinement")
     return parser.parse_args()
 
 
-def await_referee(path: Path) -> socket.socket:
+def await_referee(path: Path, seconds: float | None) -> socket.socket:
     """Takes one connection and removes the socket, so that no candidate can find it."""
     path.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(path))
         listener.listen(1)
-        listener.settimeout(_REFEREE_SECONDS)
+        listener.settimeout(seconds)
         try:
             return listener.accept()[0]
         except socket.timeout:
-            sys.exit(f"no referee connected to {path} in {_REFEREE_SECONDS} s; see the referee's log")
+            sys.exit(f"no referee connected to {path} in {seconds} s; see the referee's log")
         finally:
             path.unlink()
 
@@ -81,7 +83,10 @@ def main() -> None:
     in_pod = arguments.socket is not None
     if lack and not in_pod and not arguments.unconfined:
         sys.exit(f"Candidates cannot be confined here: {lack}. Use Collegium's image, or pass --unconfined.")
-    if lack and in_pod:
+    if arguments.workspace and arguments.container:
+        # The container may have been started again, in a pod that has kept its volumes.
+        scratch.wipe(arguments.scratch)
+    if lack and in_pod and not arguments.workspace:
         print(f"This pod takes one run, with only the pod to confine it: {lack}.", file=sys.stderr)
     set_environment(arguments)
     settings = CellSettings(
@@ -93,8 +98,15 @@ def main() -> None:
         single_run=in_pod and bool(lack or arguments.loopback),
         data=arguments.data,
         hidden=(*arguments.hide, *([arguments.socket.parent] if in_pod else [])),
+        allowed=tuple(arguments.allow),
+        workspace=arguments.workspace,
+        unconfined=lack,
     )
-    referee = await_referee(arguments.socket) if in_pod else socket.socket(fileno=arguments.descriptor)
+    # An agent connects when its model first calls a tool.
+    patience = None if arguments.workspace else _REFEREE_SECONDS
+    referee = (
+        await_referee(arguments.socket, patience) if in_pod else socket.socket(fileno=arguments.descriptor)
+    )
     with referee, ExitStack() as cleanup:
         CellServer(referee, settings, cleanup).serve()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import faulthandler
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -54,10 +55,14 @@ def become_candidate(setup: RunSetup, folder: Path, cell: socket.socket) -> None
     for listener in listeners:
         os.close(listener)
     sys.argv[:] = [setup.rules["entry"]]
-    if setup.rules["shape"] == "command":
+    probe = request.get("command")
+    if probe or setup.rules["shape"] == "command":
         referee.close()
         for number in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
+        if probe:
+            words = agents_shell(probe, work)
+            os.execv(words[0], words)
         os.execv("/bin/sh", ["sh", "-c", setup.rules["command"]])
     faulthandler.enable()
     faulthandler.register(TRACE_SIGNAL)
@@ -70,6 +75,12 @@ def become_candidate(setup: RunSetup, folder: Path, cell: socket.socket) -> None
         return
     referee.close()
     CallServer(work, setup.rules["entry"]).serve([socket.socket(fileno=channel) for channel in channels])
+
+
+def agents_shell(command: str, work: Path) -> list[str]:
+    """The words that run an agent's command. Its scripts can then import the solution from any folder."""
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(work), os.environ.get("PYTHONPATH")]))
+    return [shutil.which("bash") or "/bin/sh", "-c", command]
 
 
 def _encoded(files: dict[str, str]) -> dict[str, bytes]:

@@ -23,6 +23,7 @@ from collegium_cell.confinement.setup import Confinement
 from collegium_cell.limits import LimitMonitor, Limits
 from collegium_cell.pauses import PauseMonitor
 from collegium_cell.processes import Descendants
+from collegium_cell.workspace import become_workspace
 
 _SHARED_MEMORY = Path("/dev/shm")
 _MAX_OUTPUT_FILES = 200
@@ -38,6 +39,10 @@ class CellSettings(NamedTuple):
     single_run: bool = False
     data: Path | None = None
     hidden: tuple[Path, ...] = ()
+    allowed: tuple[Path, ...] = ()
+    workspace: bool = False
+    unconfined: str | None = None
+    """Why, if `abi` is 0."""
 
 
 class CellServer:
@@ -75,7 +80,13 @@ class CellServer:
         if settings.abi:
             assert self._shared
             file_access = FileAccess(
-                self._root, self._shared, settings.container, settings.data, settings.hidden
+                self._root,
+                self._shared,
+                settings.container,
+                settings.data,
+                settings.hidden,
+                settings.allowed,
+                gpus=not settings.workspace,
             )
             confinement = Confinement(settings.abi, file_access, rules["conceal"], settings.loopback)
         # First, since a module may note these places as it is imported.
@@ -84,6 +95,7 @@ class CellServer:
             "hardware": inventory.hardware(),
             "packages": inventory.packages(),
             "singleRun": settings.single_run,
+            "unconfined": settings.unconfined,
             "fault": _preload(rules["preload"]),
         }
         scratch.wipe(self._root)
@@ -98,7 +110,8 @@ class CellServer:
         def child() -> None:
             for private in (self._referee, self._child_ended, self._announce, ours):
                 private.close()
-            become_candidate(setup, self._root, theirs)
+            become = become_workspace if self._settings.workspace else become_candidate
+            become(setup, self._root, theirs)
 
         # Ahead of the run, while the referee reports the last one and leases the next.
         with theirs:
@@ -108,6 +121,8 @@ class CellServer:
         try:
             with ours:
                 start = self._await_start()
+                if start.header.get("fresh"):
+                    scratch.wipe(self._root)
                 started = _hand_on(ours, start.descriptors)
             if setup.confinement and started.descriptors:
                 broker = setup.confinement.broker(started.descriptors[0], self._descendants)
@@ -122,11 +137,15 @@ class CellServer:
             status = self._descendants.end(pid, statuses.get(pid))
             if broker:
                 broker.close()
-        ending["limit"] = ending.get("limit") or monitor.check_files([])
+        too_many_files = monitor.check_files([])
+        ending["limit"] = ending.get("limit") or too_many_files
+        # A workspace keeps its files, unless they would have every later command stopped too.
+        ending["wiped"] = not self._settings.workspace or bool(too_many_files)
         if not ending["limit"]:
             self._hand_over(self._root / "work", start.header["outputs"])
         wire.send(self._referee, {**ending, "status": status})
-        scratch.wipe(self._root)
+        if ending["wiped"]:
+            scratch.wipe(self._root)
         if self._shared:
             scratch.wipe(self._shared)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -13,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from collegium.api.calls import EPOCH_HEADER, RUN_HEADER, STAGE_HEADER, Call
+from collegium.api.calls import EPISODE_HEADER, EPISODE_ID, EPOCH_HEADER, RUN_HEADER, STAGE_HEADER, Call
 from collegium.providers import Providers
 from collegium.tokens import Claims, InvalidToken, sign, verify
 from collegium_gateway.calls import Calls
@@ -135,7 +136,7 @@ async def _request(api: Api, http: Request) -> ModelRequest:
 
 
 def _call(http: Request, claims: Claims, request: ModelRequest) -> Call:
-    run, epoch = (http.headers.get(name, "") for name in (RUN_HEADER, EPOCH_HEADER))
+    run, epoch, episode = (http.headers.get(name, "") for name in (RUN_HEADER, EPOCH_HEADER, EPISODE_HEADER))
     return Call(
         campaign=claims.campaign or "",
         agent=claims.agent,
@@ -144,6 +145,7 @@ def _call(http: Request, claims: Claims, request: ModelRequest) -> Call:
         epoch=int(epoch) if epoch.isdecimal() else None,
         model=request.model,
         stage=http.headers.get(STAGE_HEADER, "other"),
+        episode=episode if re.fullmatch(EPISODE_ID, episode) else None,
         input_tokens=request.input_tokens,
         tier=request.tier,
         caches_for_an_hour=request.caches_for_an_hour,

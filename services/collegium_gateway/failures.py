@@ -75,6 +75,11 @@ _UNSUPPORTED = _any_of(
     "unknown.(parameter|field|name|argument)",
     "may only be set|cannot both|only the default",
 )
+_NO_TOOLS = _any_of(
+    r"(not|n't) support (tool|function)",
+    r"(tools?|tool (use|calling)|function calling)\W{0,2} (is|are) (not (supported|enabled)|unsupported)",
+    "enable-auto-tool-choice|requires --jinja|endpoints found that support tool",
+)
 _ONLY_THIS_VALUE = _any_of("value|only|both|when ")
 _INVALID = _any_of(r"invalid.(value|type)", "must be|should be|range|(above|below).m(ax|in)|expected")
 _CONVERSATION = re.compile(r"\b(messages|input|system|tools|tool_choice|response_format)(\[\d|\.\w|: )")
@@ -158,13 +163,16 @@ class Classifier:
         if status in (413, 429) and re.search(r"(?i)request too large.*tokens per", words):
             # One request is over the account's limit for a minute, so no wait will make it fit.
             return self._too_long(sent, answered, is_about_cap=True)
-        if status in (408, 409, 425, 429, 498) or (status >= 500 and not _TOO_LONG.search(words)):
+        if status in (408, 409, 425, 429, 498) or (status >= 500 and not _is_lasting(words)):
             return self.unavailable(answered, complaint.delay)
         if status == 401 or _BAD_KEY.search(words):
             # Its words are left out: providers quote a part of the key.
             return self._needs_person(
                 "ProviderRefusedKey", f"refused the key ({status}). {self._key_advice()}"
             )
+        if sent.get("tools") and _NO_TOOLS.search(words):
+            # The caller can do without them, which the gateway cannot decide for it.
+            return self._own(f"takes no tools with this model, and {answered}")
         if mend := _mend(complaint, sent):
             message = f"Provider {self.name} {answered}"
             return ProviderFailure("parameter", "UnsupportedParameter", message, mend=mend)
@@ -207,6 +215,11 @@ class Classifier:
         )
 
 
+def _is_lasting(words: str) -> bool:
+    """Some servers answer 500 to a request that no wait will mend."""
+    return bool(_TOO_LONG.search(words) or _NO_TOOLS.search(words))
+
+
 def names_the_model(complaint: ErrorResponse) -> bool:
     """Whether it speaks of a missing model, and not only of a missing route."""
     return bool(_NO_MODEL.search(complaint.words)) and "/models/" not in complaint.message
@@ -228,8 +241,15 @@ def _mend(complaint: ErrorResponse, sent: Json) -> Mend | None:
         return LeaveOut(path, value, instead)
     if not is_unsupported:
         return None
+    if _is_unknown(".".join(path), complaint.message):
+        return LeaveOut(path)
     is_of_value = _ONLY_THIS_VALUE.search(words) or value.strip('"') in words or value.startswith("{")
     return LeaveOut(path, value if is_of_value else None)
+
+
+def _is_unknown(name: str, message: str) -> bool:
+    """Whether the provider knows no such field at all, so that no other value would fare better."""
+    return message.startswith((f"Unknown parameter: '{name}'", f"{name}: Extra inputs"))
 
 
 def _nearest_effort(asked: str, message: str) -> str | None:

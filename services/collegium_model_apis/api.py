@@ -16,6 +16,14 @@ MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 class ToolCall(NamedTuple):
     name: str
     arguments: str
+    id: str = ""
+
+
+class ToolOffer(NamedTuple):
+    name: str
+    description: str
+    parameters: Json
+    """A JSON schema."""
 
 
 class Turn(NamedTuple):
@@ -45,7 +53,7 @@ class Reply(NamedTuple):
 
 
 class Question(NamedTuple):
-    """A call with no tools, as agents and candidates make them."""
+    """A call, as agents and candidates make them."""
 
     model: str
     messages: Sequence[Json]
@@ -56,6 +64,9 @@ class Question(NamedTuple):
     stop: str | Sequence[str] | None = None
     seed: int | None = None
     effort: str | None = None
+    tools: Sequence[ToolOffer] = ()
+    history: Sequence[Json] = ()
+    """What has followed `messages`, in the API's own form: from `echo`, `results` and `told`."""
 
 
 class Stream(ABC):
@@ -102,6 +113,17 @@ class Api(ABC):
 
     @abstractmethod
     def stream(self) -> Stream: ...
+
+    @abstractmethod
+    def echo(self, answer: Json) -> list[Json]:
+        """A reply as the next request repeats it, with the thinking that the provider wants back."""
+
+    @abstractmethod
+    def results(self, results: Sequence[tuple[ToolCall, str]]) -> list[Json]:
+        """What one reply's tool calls gave."""
+
+    def told(self, text: str) -> list[Json]:
+        return [{"role": "user", "content": text}]
 
     def must_stream(self, cap: int) -> bool:
         """Whether the provider would give up on so long a reply unless it were streamed."""

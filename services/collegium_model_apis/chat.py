@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from collegium_model_apis.api import (
+    MALFORMED,
     Api,
     Ending,
     Json,
@@ -46,7 +48,25 @@ class Chat(Api):
 
     def request(self, question: Question) -> Json:
         fields = question._asdict()
+        fields["messages"] = [*question.messages, *fields.pop("history")]
+        fields["tools"] = [
+            {"type": "function", "function": tool._asdict()} for tool in question.tools
+        ] or None
         return given(reasoning_effort=fields.pop("effort"), **fields)
+
+    def echo(self, answer: Json) -> list[Json]:
+        """Servers keep thinking and its signatures in fields of their own, so all fields go back."""
+        message = {name: value for name, value in answer["choices"][0]["message"].items() if value}
+        for call in message.get("tool_calls", []):
+            try:
+                json.loads(call["function"]["arguments"])
+            except MALFORMED:
+                # Servers parse the arguments of earlier calls, and would refuse the whole conversation.
+                call.get("function", {})["arguments"] = "{}"
+        return [{"role": "assistant", "content": "", **message}]
+
+    def results(self, results: Sequence[tuple[ToolCall, str]]) -> list[Json]:
+        return [{"role": "tool", "tool_call_id": call.id, "content": text} for call, text in results]
 
     def prepared(self, body: Json, cap: int, stream: bool) -> Json:
         # Ollama reads only this name. A model that wants the newer one says so, and is then given that.
@@ -134,6 +154,12 @@ def _turn(message: Json) -> Turn:
     parts = content if isinstance(content, list) else []
     thinking = message.get("reasoning_content") or message.get("reasoning") or ""
     in_parts = "".join(text_of(part["thinking"]) for part in parts if part.get("type") == "thinking")
-    called = [call.get("function") or call["custom"] for call in message.get("tool_calls") or []]
-    calls = [ToolCall(one["name"], str(one.get("arguments") or one.get("input") or "")) for one in called]
+    calls = [_tool_call(call) for call in message.get("tool_calls") or []]
     return Turn(message.get("role", "assistant"), text_of(content), str(thinking) + in_parts, calls)
+
+
+def _tool_call(call: Json) -> ToolCall:
+    called = call.get("function") or call["custom"]
+    arguments = called.get("arguments") or called.get("input") or ""
+    written = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return ToolCall(called["name"], written, call.get("id") or "")

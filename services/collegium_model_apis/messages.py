@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from collegium_model_apis.api import (
     Api,
@@ -50,16 +51,31 @@ class Messages(Api):
         # Nothing is cached unless it is marked, and the system prompt is the part that calls share.
         cached = [{"type": "text", "text": "\n\n".join(system), "cache_control": {"type": "ephemeral"}}]
         thinks, effort = question.effort != "none", "low" if question.effort == "minimal" else question.effort
+        tools = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+            for tool in question.tools
+        ]
         return given(
             model=question.model,
             system=cached if any(system) else None,
-            messages=[one for one in question.messages if one["role"] != "system"],
+            messages=[*(one for one in question.messages if one["role"] != "system"), *question.history],
+            tools=tools or None,
+            # A conversation with tools grows, and this has all of it cached for the next call.
+            cache_control={"type": "ephemeral"} if tools else None,
             max_tokens=question.max_tokens,
             temperature=question.temperature,
             top_p=question.top_p,
             thinking={"type": "adaptive", "display": "summarized"} if thinks else {"type": "disabled"},
             output_config={"effort": effort} if effort and thinks else None,
         )
+
+    def echo(self, answer: Json) -> list[Json]:
+        blocks = [given(**block) for block in answer["content"] if block.get("text") != ""]
+        return [{"role": "assistant", "content": blocks}] if blocks else []
+
+    def results(self, results: Sequence[tuple[ToolCall, str]]) -> list[Json]:
+        blocks = [{"type": "tool_result", "tool_use_id": call.id, "content": text} for call, text in results]
+        return [{"role": "user", "content": blocks}]
 
     def prepared(self, body: Json, cap: int, stream: bool) -> Json:
         capped = {**body, "max_tokens": cap, **given(stream=stream or None)}
@@ -154,5 +170,5 @@ def _blocks(content: str | list[Json]) -> list[Json]:
 def _turn(role: str, content: str | list[Json]) -> Turn:
     thoughts = [block["thinking"] for block in _blocks(content) if block["type"] == "thinking"]
     uses = [block for block in _blocks(content) if block["type"] == "tool_use"]
-    calls = [ToolCall(use["name"], json.dumps(use["input"])) for use in uses]
+    calls = [ToolCall(use["name"], json.dumps(use["input"]), use.get("id", "")) for use in uses]
     return Turn(role, text_of(content), "\n\n".join(thoughts), calls)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from collegium_model_apis.api import (
@@ -37,14 +38,32 @@ class Responses(Api):
     }
 
     def request(self, question: Question) -> Json:
+        messages = [{"role": one["role"], "content": text_of(one["content"])} for one in question.messages]
+        tools = [{"type": "function", "strict": False, **tool._asdict()} for tool in question.tools]
         return given(
             model=question.model,
-            input=[{"role": one["role"], "content": text_of(one["content"])} for one in question.messages],
+            input=[*messages, *question.history],
+            tools=tools or None,
+            # The provider stores nothing, so its thinking reaches the next call only in this form.
+            include=["reasoning.encrypted_content"] if tools else None,
             max_output_tokens=question.max_tokens and max(question.max_tokens, _LEAST_CAP),
             temperature=question.temperature,
             top_p=question.top_p,
             reasoning=question.effort and {"effort": question.effort, "summary": "auto"},
         )
+
+    def echo(self, answer: Json) -> list[Json]:
+        """Thinking with no content would only refer to what the provider has not stored."""
+        return [
+            given(**item)
+            for item in answer["output"]
+            if item.get("type") != "reasoning" or item.get("encrypted_content") or item.get("content")
+        ]
+
+    def results(self, results: Sequence[tuple[ToolCall, str]]) -> list[Json]:
+        return [
+            {"type": "function_call_output", "call_id": call.id, "output": text} for call, text in results
+        ]
 
     def prepared(self, body: Json, cap: int, stream: bool) -> Json:
         # The provider keeps a response unless it is told not to, and no later call could refer to it.
@@ -121,7 +140,9 @@ def _turn(item: Json) -> Turn:
         fields = ("arguments", "input", "action", "operation")
         arguments = next((item[name] for name in fields if name in item), "")
         written = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        return Turn("assistant", tool_calls=[ToolCall(item.get("name") or kind, written)])
+        return Turn(
+            "assistant", tool_calls=[ToolCall(item.get("name") or kind, written, item.get("call_id") or "")]
+        )
     if kind in ("function_call_output", "custom_tool_call_output"):
         return Turn("tool", text_of(item["output"]))
     return Turn(kind, json.dumps(item))

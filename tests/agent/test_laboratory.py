@@ -8,6 +8,7 @@ from collegium.providers import Providers
 from collegium_cli.local.machine import Machine
 from collegium_cli.local.running import run
 from tests.support import dial
+from tests.support.episodes import results, shell, steps, tool
 from tests.support.laboratory import asked, review, scientist
 from tests.support.provider import ScriptedProvider, Stall, prompt_of
 from tests.support.workspace import MODEL, children, eventually, free_port
@@ -108,8 +109,8 @@ def test_a_repair_that_guts_the_method_is_thrown_away_and_a_true_one_is_run(work
         workspace.use(provider)
         workspace.describe(lab(), budget={"papers": 1})
         workspace.run()
-    results = [(c.description, c.outcome) for c in workspace.contributions() if c.kind == "result"]
-    assert results[:2] == [("Search", "crashed"), ("Repaired: Search", "scored")]
+    outcomes = [(c.description, c.outcome) for c in workspace.contributions() if c.kind == "result"]
+    assert outcomes[:2] == [("Search", "crashed"), ("Repaired: Search", "scored")]
     assert any("Your last repair removed the method" in prompt for prompt in provider.prompts)
 
 
@@ -159,3 +160,35 @@ def test_experiments_that_were_made_get_their_paper_when_the_budget_has_no_more(
         workspace.describe(lab(solverSteps=5), budget={"experiments": 2})
         status = workspace.run()
     assert (status.spent.experiments, status.papers) == (2, 1)
+
+
+@pytest.mark.parametrize("with_tools", [True, False])
+def test_a_plan_of_three_changes_ends_with_all_three_though_the_first_two_gain_nothing(workspace, with_tools):
+    changes = iter(["FIRST = 1", "SECOND = 2", "LEVEL = 20 * (FIRST + SECOND)"])
+
+    def edit(request):
+        last = prompt_of(request).rpartition("```python\n")[2].partition("```")[0]
+        return f"Idea: The next change\n```python\n{last}{next(changes)}\n```"
+
+    look = steps(
+        shell("grep -c LEVEL solution.py"), then=lambda request: f"I counted {results(request)[0][0]}."
+    )
+    solve = steps(
+        lambda _: shell(f"echo '{next(changes)}' >> solution.py"), tool("submit", description="Next")
+    )
+    plain = scientist(solve=edit)
+
+    def script(request):
+        if not (with_tools and "tools" in request):
+            return plain(request)
+        return (look if "must agree on the data" in prompt_of(request) else solve)(request)
+
+    with ScriptedProvider(script) as provider:
+        workspace.use(provider)
+        workspace.describe(lab(solverSteps=3), budget={"papers": 1})
+        status = workspace.run()
+    with workspace.archive() as (archive, uid):
+        winner = archive.solution(uid, status.finding.commit)["solution.py"]
+    assert winner.endswith("FIRST = 1\nSECOND = 2\nLEVEL = 20 * (FIRST + SECOND)\n")
+    assert (status.spent.experiments, status.finding.verdict) == (3, "Confirmed")
+    assert any("The ML engineer said: I counted 2." in prompt for prompt in provider.prompts) == with_tools

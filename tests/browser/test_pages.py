@@ -16,8 +16,9 @@ from collegium_archive.queries.agent_view import guest
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
 from tests.support import dial, pdfs
+from tests.support.episodes import set_level, shell, steps, tool
 from tests.support.laboratory import scientist
-from tests.support.provider import ScriptedProvider
+from tests.support.provider import Says, ScriptedProvider
 from tests.support.stage import Stage, Trial, run
 from tests.support.workspace import MODEL, eventually
 
@@ -226,3 +227,47 @@ def test_another_sites_page_can_neither_read_nor_post(logged_in, page):
         page.set_content(f'<form method="post" action="{logged_in}/upload"><button>Go</button></form>')
         page.get_by_role("button").click()
         expect(page.get_by_text("Another site's page may not use the archive.")).to_be_visible()
+
+
+def test_a_person_follows_an_episode_as_it_goes_and_tells_the_agent_something(workspace, page, look):
+    told = threading.Event()
+
+    def wait_to_be_told(request):
+        assert told.wait(120)
+        return Says(
+            "I will raise it.", tool=shell(f"{set_level(70)}\necho 'print({HOSTILE!r})' > /dev/null").tool
+        )
+
+    def submit_when_seen(request):
+        assert seen.wait(120)
+        return tool("submit", description="Raise the level")
+
+    seen = threading.Event()
+    script = steps(shell(f"cat solution.py; echo '{HOSTILE}'"), wait_to_be_told, submit_when_seen)
+    with ScriptedProvider(script, thinks=10) as provider:
+        workspace.use(provider)
+        workspace.describe({"workflow": "Investigate", "model": MODEL}, budget={"experiments": 1})
+        with workspace.started() as run:
+            eventually(lambda: workspace.status().phase == "Running")
+            with workspace.started("ui", "--no-browser") as ui:
+                page.goto(ui.stdout.readline().strip())
+                page.get_by_role("link", name="trial").click()
+                eventually(lambda: len(provider.served) == 1)
+                page.get_by_label("They read it at their next step").fill(f"Go higher. {HOSTILE}")
+                page.get_by_role("button", name="Tell them").click()
+                expect(page.locator(".told")).to_contain_text(f"Go higher. {HOSTILE}")
+                look("messages")
+                page.get_by_role("link", name="Its latest episode").click()
+                expect(page.get_by_text("The model is working on this step.")).to_be_visible()
+                told.set()
+                expect(page.get_by_text("I will raise it.")).to_be_visible()
+                expect(page.locator(".result").first).to_contain_text(HOSTILE)
+                seen.set()
+                workspace.finish(run)
+                expect(page.get_by_text("Lesson: A higher level")).to_be_visible()
+                expect(page.locator(".told").first).to_contain_text(f"owner: Go higher. {HOSTILE}")
+                assert page.locator(".tool b").all_inner_texts() == ["shell", "shell", "submit"]
+                look("episode")
+                page.get_by_role("link", name="episodes").click()
+                expect(page.locator("tbody tr")).to_have_count(1)
+                look("episodes")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from uuid import uuid4
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -40,6 +41,10 @@ def words(content):
     return content or ""
 
 
+def call_id():
+    return f"call_{uuid4().hex[:12]}"
+
+
 def pieces(text):
     size = max(8, len(text) // 20)
     return [text[at : at + size] for at in range(0, len(text), size)]
@@ -72,6 +77,9 @@ class Dialect:
         except ValidationError as error:
             name = str(error.errors()[0]["loc"][0])
             return f"Invalid value for '{name}': {error.errors()[0]['msg']}", name
+        calls, results = self.calls_and_results(request)
+        if calls != results:
+            return "messages.1: each tool call must be followed by its result.", "messages"
         return self.own_fault(request)
 
     def checked(self, answer):
@@ -112,6 +120,11 @@ class Chat(Dialect):
             return f"Unsupported parameter: '{name}' is not supported with this model.", name
         return None
 
+    def calls_and_results(self, request):
+        messages = request["messages"]
+        calls = [call["id"] for message in messages for call in message.get("tool_calls") or []]
+        return calls, [message["tool_call_id"] for message in messages if message["role"] == "tool"]
+
     def cap(self, request):
         return request.get("max_tokens") or request["max_completion_tokens"]
 
@@ -124,7 +137,7 @@ class Chat(Dialect):
         message |= {"reasoning_content": served.thinking} if served.thinking else {}
         if served.tool:
             function = {"name": served.tool[0], "arguments": json.dumps(served.tool[1])}
-            message["tool_calls"] = [{"id": "call_1", "type": "function", "function": function}]
+            message["tool_calls"] = [{"id": call_id(), "type": "function", "function": function}]
         whole = "tool_calls" if served.tool else "stop"
         reason = {"whole": whole, "cut": "length", "refused": "content_filter"}[served.ending]
         return {
@@ -179,6 +192,11 @@ class Responses(Dialect):
             return f"Unsupported parameter: '{name}' is not supported with this model.", name
         return None
 
+    def calls_and_results(self, request):
+        items = [] if isinstance(request["input"], str) else request["input"]
+        kinds = ("function_call", "function_call_output")
+        return [[item["call_id"] for item in items if item.get("type") == kind] for kind in kinds]
+
     def cap(self, request):
         return request["max_output_tokens"]
 
@@ -209,7 +227,15 @@ class Responses(Dialect):
         if served.tool:
             arguments = json.dumps(served.tool[1])
             output.append(
-                {"type": "function_call", "call_id": "call_1", "name": served.tool[0], "arguments": arguments}
+                {
+                    "type": "function_call",
+                    "id": call_id(),
+                    "call_id": call_id(),
+                    "status": "completed",
+                    "name": served.tool[0],
+                    "arguments": arguments,
+                }
+                | ({"namespace": served.tool[2]} if served.tool[2:] else {})
             )
         reason = {"cut": "max_output_tokens", "refused": "content_filter"}.get(served.ending)
         return {
@@ -266,6 +292,12 @@ class Messages(Dialect):
             return f"`{name}` is deprecated for this model.", None
         return None
 
+    def calls_and_results(self, request):
+        contents = [one["content"] for one in request["messages"] if isinstance(one["content"], list)]
+        blocks = [block for content in contents for block in content]
+        calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
+        return calls, [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
+
     def cap(self, request):
         return request["max_tokens"]
 
@@ -290,7 +322,7 @@ class Messages(Dialect):
         content += [{"type": "text", "text": served.text}] * bool(served.text)
         if served.tool:
             content.append(
-                {"type": "tool_use", "id": "toolu_1", "name": served.tool[0], "input": served.tool[1]}
+                {"type": "tool_use", "id": call_id(), "name": served.tool[0], "input": served.tool[1]}
             )
         whole = "tool_use" if served.tool else "end_turn"
         return {

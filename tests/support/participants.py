@@ -15,7 +15,7 @@ from collegium.api.calls import CallFailure
 from collegium.api.campaign import Campaign
 from collegium.api.lab import ResearchLab
 from collegium.api.record import Submission
-from collegium.api.runs import Report
+from collegium.api.runs import Probe, Report
 from collegium.api.task import TaskRules
 from collegium.decisions import reservations
 from collegium.decisions.lifecycle import events, outages
@@ -142,6 +142,9 @@ class Participants:
     def ask_for_verification(self, agent):
         if self.state.best:
             self._send(events.VerificationAsked(agent, self.state.best.commit))
+
+    def probe(self, agent):
+        self._send(events.ProbeAsked(agent, Probe(command="true", files={})))
 
     def submit_paper(self):
         self.papers += self._send(events.PaperSubmitted())

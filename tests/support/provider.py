@@ -82,7 +82,11 @@ class Says:
 
 def prompt_of(request):
     prompt = request.get("messages") or request["input"]
-    said = [prompt] if isinstance(prompt, str) else [words(one.get("content")) for one in prompt]
+    said = (
+        [prompt]
+        if isinstance(prompt, str)
+        else [words(one.get("content") or one.get("output")) for one in prompt]
+    )
     system = words(request.get("system") or request.get("instructions"))
     return "\n".join([system, *said] if system else said)
 

@@ -1,7 +1,7 @@
 """One campaign for each strategy, and a script that plays every part in them."""
 
 from collegium.decisions.strategies import STRATEGIES
-from tests.support import laboratory, teams
+from tests.support import episodes, laboratory, teams
 
 EXPERIMENTS = 4
 WRITTEN = {"Teams": {"hypothesis", "wip", "critique"}, "Planner": {"wip"}}
@@ -19,7 +19,11 @@ def lab(workflow, model):
 def script(workflow):
     colleague, scientist = teams.colleague(), laboratory.scientist()
 
+    investigator = episodes.investigator()
+
     def reply(request):
+        if workflow == "Investigate" and "tools" in request:
+            return investigator(request)
         is_a_stage = workflow == "Laboratory" and teams.asked(request) == "edit"
         return scientist(request) if is_a_stage else colleague(request)
 

@@ -32,8 +32,13 @@ class StageContext:
             message = f"{self.conversation.model} gave nothing usable in the {self.notebook.stage} stage."
             raise GiveUp("UselessReplies", f"{message} {unusable.advice} It was told: {unusable}") from None
 
-    def dialogue(self, opener: str, closer: str, template: str, conclusion: str, **values: Any) -> str:
-        """Two roles take turns until `closer` gives its conclusion. In the last round it must."""
+    def dialogue(
+        self, opener: str, closer: str, template: str, conclusion: str, opening: str = "", **values: Any
+    ) -> str:
+        """Two roles take turns until `closer` gives its conclusion. In the last round it must.
+
+        `opening` is the first turn, if `opener` has had it already.
+        """
         turns: list[tuple[str, str]] = []
         for number in range(1, DIALOGUE_ROUNDS + 1):
             for role in (opener, closer):
@@ -42,7 +47,11 @@ class StageContext:
                     "last": number == DIALOGUE_ROUNDS,
                     "conclusion": conclusion,
                 }
-                said = self.say(role, template, turns=turns, **turn, **values)
+                said = (
+                    opening
+                    if opening and not turns
+                    else self.say(role, template, turns=turns, **turn, **values)
+                )
                 turns.append((role, said))
             if concluded := replies.passage(said, conclusion):
                 return concluded

@@ -34,4 +34,4 @@ def _lazily(name: str) -> Callable[[AgentContext], Workflow]:
     return create
 
 
-WORKFLOWS = {name: _lazily(name) for name in ("Iterate", "Laboratory", "Mutate")}
+WORKFLOWS = {name: _lazily(name) for name in ("Iterate", "Investigate", "Laboratory", "Mutate")}

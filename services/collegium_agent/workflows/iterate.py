@@ -1,6 +1,7 @@
 """Take a brief, edit, submit, and note what was learned. An edit that fails gets a chance of repair."""
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
@@ -10,7 +11,7 @@ from collegium.api.record import Contribution, Note, Submission
 from collegium.client import Refused
 from collegium_agent import literature, repairs
 from collegium_agent.context import AgentContext
-from collegium_agent.editor import Editor
+from collegium_agent.editor import Edit, Editor
 from collegium_agent.workflows import Workflow
 
 ROLE = "research engineer"
@@ -71,7 +72,7 @@ class IterateWorkflow(Workflow):
         except Refused as refusal:
             if refusal.status not in (413, 422):
                 raise
-            self._editor.note_refused(refusal)
+            self._editor.note_refused(str(refusal))
         else:
             self._editor.note_accepted()
             self._last = ScoredEdit(pending, result)
@@ -93,8 +94,7 @@ class IterateWorkflow(Workflow):
         last = None
         if self._last:
             last = Program(contribution=self._last.result, files=self._last.edit.submission.files)
-        conversation = agent.conversation("edit", brief)
-        edit = self._editor.edit(conversation, ROLE, "iterate", files, base=base, last=last, papers=papers)
+        edit, parents = self._ask(brief, base, files, {"base": base, "last": last, "papers": papers})
         if edit is None:
             return None
         notes = []
@@ -103,7 +103,14 @@ class IterateWorkflow(Workflow):
             notes.append(Note(parents=[last.contribution.commit], text=edit.lesson))
         if edit.hypothesis and brief.wants_hypotheses:
             notes.append(Note(kind="hypothesis", parents=[base.commit], text=edit.hypothesis))
-        return PendingEdit(submission=edit.submission([base.commit], brief), notes=notes)
+        return PendingEdit(submission=edit.submission(parents, brief), notes=notes)
+
+    def _ask(
+        self, brief: Brief, base: Contribution, files: dict[str, str], values: dict[str, Any]
+    ) -> tuple[Edit | None, list[str]]:
+        """The model's edit, and what it builds on. `values` are for the prompt."""
+        conversation = self._agent.conversation("edit", brief)
+        return self._editor.edit(conversation, ROLE, "iterate", files, **values), [base.commit]
 
     def _repair(self, brief: Brief, failed: ScoredEdit) -> PendingEdit | None:
         agent, pending, failure = self._agent, failed.edit, failed.result

@@ -28,8 +28,10 @@ class LaboratoryWorkflow(Workflow):
 
     def begin(self, brief: Brief) -> None:
         assert brief.base
+        unread = [one.model_copy(update={"files": {}}) for one in brief.inspirations]
         self._notebook = Notebook(
-            brief=brief.model_copy(update={"files": {}, "leader": None}), base=brief.base
+            brief=brief.model_copy(update={"files": {}, "leader": None, "inspirations": unread}),
+            base=brief.base,
         )
         self.resume()
 

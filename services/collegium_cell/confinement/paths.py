@@ -47,6 +47,8 @@ class FileAccess(NamedTuple):
     container: bool
     data: Path | None
     hidden: tuple[Path, ...]
+    allowed: tuple[Path, ...] = ()
+    gpus: bool = True
 
 
 def grants(file_access: FileAccess, conceal: list[str]) -> Iterator[tuple[Path, int]]:
@@ -69,7 +71,7 @@ def grants(file_access: FileAccess, conceal: list[str]) -> Iterator[tuple[Path, 
     yield Path("/sys"), READ
     # Landlock itself closes other processes' environ, mem and fd.
     yield Path("/proc"), READ
-    yield from devices(Path("/dev"))
+    yield from devices(Path("/dev"), file_access.gpus)
     yield file_access.scratch, EVERYTHING
     if file_access.container:
         yield file_access.shared_memory, EVERYTHING
@@ -77,8 +79,8 @@ def grants(file_access: FileAccess, conceal: list[str]) -> Iterator[tuple[Path, 
         yield Path("/proc"), WRITE_FILE | TRUNCATE
 
 
-def devices(folder: Path) -> Iterator[tuple[Path, int]]:
-    for device in _matches([str(folder)], (*_DEVICES, *_GPU_DEVICES)):
+def devices(folder: Path, gpus: bool = True) -> Iterator[tuple[Path, int]]:
+    for device in _matches([str(folder)], (*_DEVICES, *_GPU_DEVICES) if gpus else _DEVICES):
         yield device, READ_FILE | READ_DIR | WRITE_FILE
 
 
@@ -89,6 +91,7 @@ def may_write_proc(file_access: FileAccess) -> bool:
 
 def _readable(file_access: FileAccess) -> Iterator[Path]:
     yield _PACKAGE
+    yield from file_access.allowed
     yield from _matches({sys.prefix, sys.base_prefix, sys.exec_prefix}, _IN_PREFIX)
     # Not all of sys.path, where an editable install puts a whole checkout.
     yield from map(Path, site.getsitepackages())
