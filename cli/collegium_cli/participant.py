@@ -1,7 +1,6 @@
 """Who is taking part: a program that runs as an agent, or a person."""
 
 import getpass
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -10,12 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from collegium.api.agents import Brief, Writing
-from collegium.api.base import CollegiumError, Model
 from collegium.api.record import ORDERS, PROPOSAL
 from collegium.client import Archive
+from collegium.tools import TOOLS
+from collegium.tools.base import ToolContext, ToolResult
+from collegium.tools.folder import LocalFolder
+from collegium_cli.output import show, show_json
 from collegium_cli.place import Place
 
-MARKER = ".collegium/checkout.json"
 _PUBLISH: dict[Writing, str] = {
     "hypothesis": "TEXT --kind hypothesis",
     "proposal": f"TEXT --kind wip --tag {PROPOSAL} --tag DIRECTION",
@@ -24,34 +25,22 @@ _PUBLISH: dict[Writing, str] = {
 }
 
 
-class Checkout(Model):
-    """What `collegium checkout` leaves in a folder, for `collegium submit`."""
-
-    parents: list[str]
-    tags: list[str]
-
-    @classmethod
-    def of(cls, folder: Path) -> "Checkout | None":
-        """A clone of the record has no marker, and needs --parent."""
-        marker = folder / MARKER
-        return cls.model_validate(json.loads(marker.read_text())) if marker.is_file() else None
-
-
 @dataclass(frozen=True)
 class Participant:
     archive: Archive
     uid: str
 
-    def commit(self, prefix: str) -> str:
-        """The whole id of a contribution, from its first characters."""
-        if len(prefix) == 40:
-            return prefix
-        found = [one.commit for one in self.archive.history(self.uid) if one.commit.startswith(prefix)]
-        if len(found) != 1:
-            raise CollegiumError(
-                f"{len(found) or 'No'} contributions begin with {prefix!r}. See `collegium logs`."
-            )
-        return found[0]
+    def use(self, name: str, folder: Path = Path(), /, **arguments: object) -> ToolResult:
+        """Calls one of the tools that agents have."""
+        context = ToolContext(self.archive, self.uid, LocalFolder(folder), next_step=next_command)
+        return TOOLS[name].parse(arguments, f"collegium {name}").run(context)
+
+
+def show_result(result: ToolResult, as_json: bool) -> None:
+    if as_json:
+        show_json(result.document)
+    else:
+        show(result.text)
 
 
 def next_command(brief: Brief) -> str | None:

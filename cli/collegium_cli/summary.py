@@ -19,7 +19,8 @@ def summary(campaign: Campaign) -> str:
         rows.append(("Search", f"diversity {status.diversity:.2f}, duplicates avoided: {status.duplicates}"))
     if status.papers:
         rows.append(("Papers", str(status.papers)))
-    notes = "".join(f"\nNote: {notice}" for notice in status.notices)
+    caveats = status.finding.caveats if status.finding else []
+    notes = "".join(f"\nNote: {notice}" for notice in (*caveats, *status.notices))
     return f"Campaign {campaign.metadata.name}: {_phase(status)}{verdict}\n{said}\n\n{columns(rows)}{notes}"
 
 

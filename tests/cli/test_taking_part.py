@@ -21,7 +21,7 @@ def git(*arguments):
     return subprocess.run(["git", *map(str, arguments)], check=True, capture_output=True, text=True).stdout
 
 
-@pytest.mark.parametrize("workflow", ["Iterate", "Laboratory"])
+@pytest.mark.parametrize("workflow", ["Iterate", "Investigate", "Laboratory"])
 def test_every_strategy_runs_to_its_end(workspace, workflow):
     shared = {"goal": "Solve more.", "labs": [{"name": "lab"}]}
     documents = [
@@ -40,7 +40,12 @@ def test_every_strategy_runs_to_its_end(workspace, workflow):
 
 def test_the_example_agent_runs_in_place_of_a_workflow(workspace):
     workspace.describe({"agent": {"command": [sys.executable, str(OWN_AGENT)]}})
-    assert workspace.run().spent.experiments == 4
+    status = workspace.run()
+    assert status.spent.experiments == 4
+    assert (
+        "An agent.command took part on the machine that holds the state folder (lab-0)"
+        in status.finding.caveats[0]
+    )
 
 
 def test_a_shell_script_is_an_agent_with_the_commands_and_a_metered_model_at_hand(workspace):

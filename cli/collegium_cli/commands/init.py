@@ -31,6 +31,10 @@ def command(
     model: Annotated[
         str | None, typer.Option(help="The agents' model, as provider/name. Without it, the lab is Mutate.")
     ] = None,
+    workflow: Annotated[
+        Literal["Iterate", "Investigate"] | None,
+        typer.Option(help="With --model. Investigate gives it a shell and trial runs.", case_sensitive=False),
+    ] = None,
     providers: options.ProvidersFile = None,
     unconfined: options.Unconfined = False,
     as_json: options.Json = False,
@@ -55,6 +59,8 @@ def command(
         raise CollegiumError(
             f"--topic needs --model, such as {EXAMPLE_MODEL}, and neither --csv nor --builtin"
         )
+    if workflow and not model:
+        raise CollegiumError(f"--workflow needs --model, such as {EXAMPLE_MODEL}")
     check_model(model)
     notices: list[str] = []
     if topic is not None and model:
@@ -79,4 +85,5 @@ def command(
         files = starter_files()
     if csv or items:
         notices += load(files).notices
-    announce(folder, files, write_task(folder, files, model, goal=topic), notices, as_json)
+    names = write_task(folder, files, model, goal=topic, workflow=workflow or "Iterate")
+    announce(folder, files, names, notices, as_json)

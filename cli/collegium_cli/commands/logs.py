@@ -7,20 +7,28 @@ from collegium_cli import options
 
 def command(
     name: options.CampaignName = None,
-    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the campaign ends.")] = False,
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Go on until it ends, and show long runs' output.")
+    ] = False,
     agent: Annotated[str | None, typer.Option(help="Only this agent's contributions.")] = None,
     state: options.State = None,
     namespace: options.Namespace = None,
     as_json: options.Json = False,
 ) -> None:
     """Lists a campaign's contributions, oldest first."""
-    from collegium_cli.following import contributions
-    from collegium_cli.output import figure, show, show_json
+    from collegium.api.runs import OpenRun
+    from collegium_cli.following import NewLines, contributions
+    from collegium_cli.output import figure, show, show_json, tell
     from collegium_cli.place import Place
 
-    found = (
-        one for one in contributions(Place.of(state, namespace), name, follow) if agent in (None, one.author)
-    )
+    new_lines, say = NewLines(), tell if as_json else show
+
+    def show_output(run: OpenRun) -> None:
+        for line in new_lines.of(run) if agent in (None, run.author) else ():
+            say(f"  run {run.run} of {run.author} | {line}")
+
+    every = contributions(Place.of(state, namespace), name, follow, show_output)
+    found = (one for one in every if agent in (None, one.author))
     if as_json:
         show_json([one.to_json() for one in found])
         return

@@ -20,6 +20,9 @@ def command(
     reject: Annotated[
         bool, typer.Option("--reject", help="A critique accepts, unless this is given.")
     ] = False,
+    script: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A script that others may reuse.")
+    ] = None,
     campaign: options.Campaign = None,
     name: options.Guest = None,
     state: options.State = None,
@@ -27,7 +30,6 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Adds an insight, a hypothesis, a critique, work in progress, an endorsement or a paper."""
-    from collegium.api.record import Note
     from collegium_cli.drafts import read_draft
     from collegium_cli.output import show, show_json, tell
     from collegium_cli.participant import participant
@@ -35,27 +37,21 @@ def command(
     if not parent and kind in ("critique", "endorsement", "paper"):
         raise typer.BadParameter(f"name what the {kind} is about", param_hint="--parent")
     with participant(campaign, name, state, namespace) as me:
-        parents = [me.commit(prefix) for prefix in parent or []] or [
-            me.archive.contributions(me.uid, limit=1)[0].commit
-        ]
         if kind == "paper":
-            draft = read_draft(Path(text), parents)
+            draft = read_draft(
+                Path(text), [me.archive.contribution(me.uid, one).commit for one in parent or []]
+            )
             objections = me.archive.check(me.uid, draft)
             for removed in objections.claims + objections.citations:
                 tell(f"Removed, as the record does not support it: {removed}")
             paper = me.archive.publish(me.uid, draft)
             published, said = paper.to_json(), f"Paper {paper.id}: {paper.title}"
         else:
-            judgement = ("Reject" if reject else "Accept") if kind == "critique" else None
-            written = {
-                "kind": kind,
-                "parents": parents,
-                "text": text,
-                "tags": tag or [],
-                "judgement": judgement,
-            }
-            note = me.archive.note(me.uid, Note.parse(written, f"The {kind}"))
-            published, said = note.to_json(), note.commit
+            about = parent or [me.archive.contributions(me.uid, limit=1)[0].commit]
+            note = {"text": text, "about": about, "kind": kind, "tags": tag or [], "reject": reject}
+            folder, file = (script.parent, script.name) if script else (Path(), None)
+            published = me.use("note", folder, script=file, **note).document
+            said = published["commit"]
     if as_json:
         show_json(published)
     else:

@@ -9,6 +9,9 @@ def command(
     words: Annotated[list[str], typer.Argument(help="What to look for, in any words.")],
     library: Annotated[str | None, typer.Option(help="Only this library of the namespace.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=50)] = 5,
+    campaign: Annotated[
+        str | None, typer.Option("--campaign", "-c", help="Also search this campaign's notes and results.")
+    ] = None,
     state: options.State = None,
     namespace: options.Namespace = None,
     as_json: options.Json = False,
@@ -17,11 +20,16 @@ def command(
     from textwrap import fill
 
     from collegium_cli.output import figure, show, show_json
+    from collegium_cli.participant import participant, show_result
     from collegium_cli.place import Place
 
     query = " ".join(words).strip()
     if not query:
         raise typer.BadParameter("give some words to look for")
+    if campaign:
+        with participant(campaign, None, state, namespace) as me:
+            show_result(me.use("search", query=query, limit=limit), as_json)
+        return
     with Place.of(state, namespace).archive() as (archive, namespace):
         hits = archive.search(namespace, query, library, limit)
     if as_json:

@@ -62,11 +62,11 @@ class Driver:
         if self.progress and self.progress.task is None and self._task_files is not None:
             self.progress = archive.put_task(uid, self._task_files)
         planned = plan(self.campaign, self._labs, self.progress, observed, datetime.now(UTC))
-        self._desired = planned.desired
+        self._desired = desired = planned.desired and _with_unconfined(planned.desired)
         held = self.progress.revision if self.progress else None
-        self._settled = planned.desired is None or planned.desired.revision == held
-        if planned.desired and not self._settled:
-            self.progress = archive.put_campaign(uid, planned.desired)
+        self._settled = desired is None or desired.revision == held
+        if desired and not self._settled:
+            self.progress = archive.put_campaign(uid, desired)
         self._keep(self.campaign.model_copy(update={"status": planned.status}))
         self._match(planned.workloads)
 
@@ -116,12 +116,9 @@ class Driver:
                 "COLLEGIUM_MODEL": workload.agent.spec.first_model or "",
             }
             return Process(command, environment | own, log)
-        if workload.agent:
-            return Process(module("collegium_agent"), environment, log)
         arguments = self._machine.arguments(self.campaign.spec.sandbox, services.folder.path)
-        return Process(
-            module("collegium_referee", *arguments), environment | self._machine.environment(), log
-        )
+        program = ["collegium_agent"] if workload.agent else ["collegium_referee", "--idle", "60"]
+        return Process(module(*program, *arguments), environment | self._machine.environment(), log)
 
     def _observe(self, name: str, process: Process) -> Observed:
         status = process.poll()
@@ -129,6 +126,11 @@ class Driver:
             return Observed(name=name, state="Running" if status is None else "Succeeded")
         message = f"{name} keeps exiting: {process.last_words()} Its log is {process.log}."
         return Observed(name=name, state="Failed", trouble=Reason(reason="CrashLoop", message=message))
+
+
+def _with_unconfined(desired: Desired) -> Desired:
+    """Here a lab's own program runs with the user's rights, and so can read the state folder."""
+    return desired.model_copy(update={"unconfined": [one.name for one in desired.agents if one.spec.command]})
 
 
 def drive(drivers: Sequence[Driver], on_step: Callable[[Driver], bool | None] = lambda driver: None) -> None:

@@ -57,7 +57,8 @@ class Machine:
                 )
 
     def arguments(self, sandbox: Sandbox, state: Path) -> list[str]:
-        arguments = ["--local", "--idle", "60"]
+        """For a referee or an agent, which passes them on to its cell."""
+        arguments = ["--local"]
         for path in (state, *self.hidden, *([self.private_data] if self.private_data else [])):
             arguments += ["--hide", str(path.absolute())]
         for variable in sandbox.env:

@@ -53,10 +53,12 @@ def write_task(
     model: str | None,
     manifests: bytes | None = None,
     goal: str | None = None,
+    workflow: str = "Iterate",
 ) -> list[str]:
     """Returns the names of the files, the manifests among them."""
     return write_files(
-        folder, files | {MANIFESTS: manifests or _manifests(resource_name(folder), files, model, goal)}
+        folder,
+        files | {MANIFESTS: manifests or _manifests(resource_name(folder), files, model, goal, workflow)},
     )
 
 
@@ -77,7 +79,9 @@ def write_files(folder: Path, files: dict[str, bytes]) -> list[str]:
     return sorted(files)
 
 
-def _manifests(name: str, files: dict[str, bytes], model: str | None, goal: str | None) -> bytes:
+def _manifests(
+    name: str, files: dict[str, bytes], model: str | None, goal: str | None, workflow: str
+) -> bytes:
     spec = read_spec(files[SETTINGS])
     source = (_HERE / "campaign.yaml.j2").read_text(encoding="utf-8")
     template = Environment(
@@ -90,6 +94,7 @@ def _manifests(name: str, files: dict[str, bytes], model: str | None, goal: str 
         goal=goal or f"{spec.direction.capitalize()} {spec.metric}.",
         model=model or (EXAMPLE_MODEL if _asks(files) else None),
         asks=_asks(files),
+        workflow=workflow,
     ).encode()
 
 
