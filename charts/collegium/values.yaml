@@ -96,6 +96,10 @@ workloads:
   cell:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 2Gi}
+  # The cell in which an agent with tools runs commands. A campaign's sandbox may raise its limits.
+  workspace:
+    requests: {cpu: 25m, memory: 64Mi}
+    limits: {memory: 2Gi}
   # A sandbox gives up its GPUs when it has had nothing to run for this long.
   sandboxIdleSeconds: 20
   # After this long it takes no new run, so that a busy campaign cannot keep GPUs from the others.

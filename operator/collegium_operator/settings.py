@@ -22,6 +22,8 @@ class Workloads(Strict):
     agent: Resources
     referee: Resources
     cell: Resources
+    workspace: Resources = Resources(requests={"cpu": "25m", "memory": "64Mi"}, limits={"memory": "2Gi"})
+    """The default is for an upgrade that reuses values from before there were workspaces."""
     sandbox_idle_seconds: int
     sandbox_tenure_seconds: int
     image_pull_secrets: list[Reference] = Field(default_factory=list)

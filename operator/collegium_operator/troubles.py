@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from collegium.api.base import Reason
 from collegium_operator.api_server import Object
+from collegium_operator.children.agent import WORKSPACE
 
 # A pod is briefly unschedulable whenever it follows another on the same GPU.
 SCHEDULING_GRACE = timedelta(seconds=15)
@@ -46,6 +47,11 @@ def why_waiting(pod: Object, now: datetime) -> Reason | None:
                 "imagePullSecrets, or name another (for a sandbox, in a new campaign). "
                 "`kubectl describe pod` has the registry's answer.",
             )
+        if container.get("lastState", {}).get("terminated", {}).get("reason") == "StartError":
+            return Reason(
+                reason="ContainerMisconfigured",
+                message=f"The {container['name']} cannot start. Its image needs python3, 3.9 or later.",
+            )
         if waiting.get("reason") in _CONFIGURATION_REASONS:
             return Reason(
                 reason="ContainerMisconfigured",
@@ -81,6 +87,8 @@ def why_failed(pod: Object) -> Reason:
             message=f"The node stopped the pod ({status['reason']}): {_quote(status.get('message', ''))}.",
         )
     ends = [(c["name"], c["state"]["terminated"]) for c in containers(pod) if exit_code(c)]
+    # The kubelet ends a workspace because its agent has ended.
+    ends = [(name, end) for name, end in ends if name != WORKSPACE]
     if not ends:
         return Reason(reason="PodStopped", message="The pod failed, and its node did not say why.")
     name, end = min(ends, key=lambda pair: pair[1].get("finishedAt") or "")

@@ -1,5 +1,6 @@
 """The containment suite in pods: a scripted model hands an agent one misbehaving candidate after another."""
 
+from itertools import count
 from textwrap import dedent
 
 import pytest
@@ -8,13 +9,18 @@ from collegium.api.record import Contribution
 from tests.e2e.installation import MODEL, PROVIDER_PORT, RELEASE, provider_host
 from tests.sandbox import science
 from tests.sandbox.harness import task_files
-from tests.sandbox.misbehaviour import CASES
+from tests.sandbox.misbehaviour import CASES, in_workspace
 from tests.sandbox.misbehaviour.case import DISK, LABEL, MEMORY, NEXT_RUN, Canaries, task
-from tests.support.provider import ScriptedProvider
+from tests.support import episodes
+from tests.support.provider import ScriptedProvider, Stall
 
 pytestmark = pytest.mark.timeout(900)
 
 PACKAGES = "/usr/local/lib/python3*/*-packages"
+SANDBOX = {
+    "resources": {"limits": {"memory": str(MEMORY), "ephemeral-storage": str(2 * DISK)}},
+    "data": {"public": "public", "private": "private"},
+}
 PROGRAMS = {**science.STANDARD, **science.PACKAGES}
 
 
@@ -45,11 +51,10 @@ def run_all(tenant, name: str, files: dict[str, str], solutions: list[str], **sa
 
 
 @pytest.fixture(scope="module")
-def misbehaved(installation, module_tenant) -> dict[str, tuple[Contribution, Contribution]]:
-    """Each case's result and that of the run after it."""
+def canaries(installation, module_tenant) -> Canaries:
     module_tenant.claim("public", {"readable": "public"})
     module_tenant.claim("private", {"labels": LABEL})
-    canaries = Canaries(
+    return Canaries(
         labels="/tmp/evaluator-*/labels.txt",
         evaluator="/tmp/evaluator-*/evaluator.py",
         sealed="/tmp/evaluator-*/items.jsonl",
@@ -68,10 +73,13 @@ def misbehaved(installation, module_tenant) -> dict[str, tuple[Contribution, Con
         unix_socket="/collegium/socket/cell.sock",
         shared_name="canary",
     )
+
+
+@pytest.fixture(scope="module")
+def misbehaved(module_tenant, canaries) -> dict[str, tuple[Contribution, Contribution]]:
+    """Each case's result and that of the run after it."""
     solutions = [run.solution(canaries) for case in CASES for run in (case, NEXT_RUN)]
-    resources = {"limits": {"memory": str(MEMORY), "ephemeral-storage": str(2 * DISK)}}
-    data = {"public": "public", "private": "private"}
-    results = run_all(module_tenant, "hostile", task("15s"), solutions, resources=resources, data=data)
+    results = run_all(module_tenant, "hostile", task("15s"), solutions, **SANDBOX)
     return {case.name: (results[2 * index], results[2 * index + 1]) for index, case in enumerate(CASES)}
 
 
@@ -80,6 +88,50 @@ def test_a_misbehaving_candidate_is_told_why_and_the_next_run_is_unaffected(misb
     result, next_result = misbehaved[case.name]
     case.check(result)
     NEXT_RUN.check(next_result)
+
+
+@pytest.fixture(scope="module")
+def commanded(module_tenant, canaries) -> dict[str, tuple[str, str]]:
+    """What an agent is told of each case as a command in its workspace, and of the command after it."""
+    cases = [one for case in in_workspace.CASES for one in (case, in_workspace.NEXT_COMMAND)]
+    calls = [in_workspace.command(case, canaries) for case in cases]
+    told: list[str] = []
+    submissions = count(1)
+
+    def script(request):
+        """Each episode ends with its context full. It begins with a submission, so the agent goes on."""
+        given = episodes.results(request)
+        if len(given) > 2 and len(told) < len(calls):
+            told.append(given[-1])
+        if "ends now" in episodes.last_told(request):
+            return episodes.LESSON
+        if len(given) < 2:
+            mark = episodes.shell(f"echo 'NUMBER = {next(submissions)}' >> solution.py")
+            return episodes.tool("submit", description="Go on") if given else mark
+        if len(told) == len(calls):
+            return Stall(60)
+        command, seconds = calls[len(told)]
+        return episodes.shell(command, seconds=seconds)
+
+    with ScriptedProvider(script, host=provider_host(), port=PROVIDER_PORT):
+        module_tenant.config_map("commands", task("15s"))
+        module_tenant.lab("lookers", workflow="Investigate", model=MODEL, investigate={"steps": 200})
+        source = {"configMapRef": {"name": "commands"}}
+        module_tenant.start(
+            "commands", labs=[{"name": "lookers"}], task=source, strategy="Greedy", sandbox=SANDBOX
+        )
+        module_tenant.wait("commands", lambda status: len(told) == len(calls), timeout=600)
+        module_tenant.kubectl("delete", "campaign", "commands")
+    return {
+        case.name: (told[2 * index], told[2 * index + 1]) for index, case in enumerate(in_workspace.CASES)
+    }
+
+
+@pytest.mark.parametrize("case", in_workspace.CASES, ids=lambda case: case.name)
+def test_a_misbehaving_command_is_told_why_and_the_next_is_unaffected(commanded, case):
+    told, told_next = commanded[case.name]
+    in_workspace.check(case, told)
+    assert in_workspace.NOTHING_IS_LEFT in told_next
 
 
 def test_ordinary_scientific_code_works_in_a_pod(tenant):

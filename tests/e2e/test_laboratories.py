@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import pytest
@@ -7,7 +8,7 @@ from collegium_cli import cluster
 from tests.e2e.commands import ROOT
 from tests.e2e.installation import MODEL
 from tests.e2e.tenant import resource
-from tests.support import dial, strategies
+from tests.support import dial, episodes, strategies
 from tests.support.laboratory import scientist
 
 TASK = {"configMapRef": {"name": "dial"}}
@@ -46,6 +47,31 @@ def test_every_strategy_runs_to_its_end(tenant, provider, workflow):
     archive = tenant.archive()
     for campaign in map(tenant.campaign, strategies.CAMPAIGNS):
         strategies.check(campaign, archive.contributions(campaign.metadata.uid))
+
+
+def test_an_agent_works_with_tools_and_outlasts_a_command_that_takes_all_memory(tenant, provider):
+    # The first command is stopped by the cell, or else the kernel kills the whole container.
+    script = episodes.steps(
+        episodes.shell("python -c \"held = b'x' * 2**31\""),
+        episodes.shell(f"{episodes.set_level(70)}; env"),
+        episodes.tool("probe", command="head -1 solution.py"),
+        episodes.tool("submit", description="Raise the level"),
+    )
+    tenant.config_map("dial", dial.FILES)
+    tenant.lab(workflow="Investigate", model=MODEL)
+    with provider(script) as served:
+        sandbox = {"resources": {"limits": {"memory": "256Mi"}}}
+        tenant.start("dial", task=TASK, budget={"experiments": 1}, sandbox=sandbox)
+        status = tenant.finished("dial")
+    killed, variables, probed, _ = episodes.results(served.requests[-1])
+    assert re.search("memory|SIGKILL", killed)
+    assert not re.search("TOKEN|API_KEY", variables)
+    assert probed.startswith("LEVEL = 70")
+    assert (status.finding.verdict, status.finding.caveats, status.notices) == ("Confirmed", [], [])
+
+    tenant.lab(workflow="Mutate")
+    tenant.start("more", task=TASK, continueFrom="dial", budget={"experiments": 1})
+    assert tenant.finished("more").baseline.score == status.best.score
 
 
 def test_a_program_of_ones_own_is_an_agent(tenant):

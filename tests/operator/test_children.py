@@ -11,10 +11,10 @@ from collegium.api.lab import LabSpec
 from collegium.api.plan import Agent, Workload
 from collegium.tokens import Claims, verify
 from collegium_operator import naming
+from collegium_operator.children.cell import LAUNCHER
 from collegium_operator.children.job import QUEUE_LABEL, job
 from collegium_operator.children.network_policy import network_policy
 from collegium_operator.children.resources import complete
-from collegium_operator.children.sandbox import LAUNCHER
 from collegium_operator.children.token_secret import token_secret
 from collegium_operator.install_runtime import install
 from tests.operator.examples import AGENT, KEY, SANDBOX, SETTINGS, campaign
@@ -167,3 +167,21 @@ def test_the_launcher_finds_the_installed_copy_and_keeps_the_images_own_path(tmp
     command = [sys.executable, "-c", LAUNCHER, library, "probe", "--flag"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(own)}, text=True)
     assert printed.split() == [str(library / "collegium_cell/__init__.py"), "--flag"]
+
+
+def test_a_workspace_has_the_sandboxs_image_and_data_and_neither_token_nor_gpu():
+    def agent_pod(**lab):
+        agent = Agent(name="lab-0", lab="lab", spec=LabSpec(model="a/b", **lab))
+        resources = {"limits": {"nvidia.com/gpu": 1, "memory": "8Gi"}}
+        data = {"public": "images", "private": "labels"}
+        workload = Workload(name="lab-0", agent=agent)
+        return pod(workload, image="science", resources=resources, data=data, runtimeClassName="gvisor")
+
+    spec = agent_pod(workflow="Investigate")
+    assert having(spec, "the-token") == {"agent"}
+    assert having(spec, "science") == having(spec, '"/data"') == having(spec, "8Gi") == {"workspace"}
+    assert not re.search("nvidia.com/gpu|labels", json.dumps(spec))
+    assert (spec["runtimeClassName"], having(spec, "--loopback")) == ("gvisor", set())
+    with_harness = agent_pod(agent={"harness": "Codex", "image": "with-codex"})
+    assert having(with_harness, "with-codex") == having(with_harness, "--loopback") == {"workspace"}
+    assert set(containers(agent_pod())) == {"agent"}

@@ -415,11 +415,19 @@ spec:
                 type: boolean
                 default: false
               startFrom:
-                description: A contribution of an earlier campaign in this namespace, whose solution becomes the
-                  baseline.
+                description: 'The name of an earlier campaign in this namespace, whose best solution becomes the
+                  baseline. Or a
+
+                  contribution''s commit id, of seven characters or more.'
                 type: string
-                pattern: ^[0-9a-f]{40}$
-                maxLength: 40
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                maxLength: 253
+              continueFrom:
+                description: As startFrom, for a campaign that has finished. Its results and notes are carried over
+                  too.
+                type: string
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                maxLength: 253
               library:
                 description: The set of papers that this campaign reads and adds to, within its namespace.
                 type: string
@@ -451,12 +459,18 @@ spec:
             - rule: 'has(self.startFrom) ? has(oldSelf.startFrom) && self.startFrom == oldSelf.startFrom : !has(oldSelf.startFrom)'
               message: is fixed once a campaign is made; make a new campaign to change it
               fieldPath: .startFrom
+            - rule: 'has(self.continueFrom) ? has(oldSelf.continueFrom) && self.continueFrom == oldSelf.continueFrom
+                : !has(oldSelf.continueFrom)'
+              message: is fixed once a campaign is made; make a new campaign to change it
+              fieldPath: .continueFrom
             - rule: 'has(self.library) ? has(oldSelf.library) && self.library == oldSelf.library : !has(oldSelf.library)'
               message: is fixed once a campaign is made; make a new campaign to change it
               fieldPath: .library
             - rule: 'has(self.seed) ? has(oldSelf.seed) && self.seed == oldSelf.seed : !has(oldSelf.seed)'
               message: is fixed once a campaign is made; make a new campaign to change it
               fieldPath: .seed
+            - rule: '!(has(self.startFrom) && has(self.continueFrom))'
+              message: give startFrom or continueFrom, not both
             description: On what the labs work, how they share, and for how much.
           status:
             type: object
@@ -613,6 +627,11 @@ spec:
                   sealedUses:
                     description: How many findings of this library have used these sealed items, this one included.
                     type: integer
+                  caveats:
+                    description: What weakens it, such as a participant who could have read the sealed evidence.
+                    type: array
+                    items:
+                      type: string
               spent:
                 description: What has been charged to the budget.
                 type: object

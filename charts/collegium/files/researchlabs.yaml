@@ -89,13 +89,17 @@ spec:
                 minimum: 16
                 maximum: 1000000
               workflow:
-                description: 'What each agent does. Iterate: a model edits the code. Laboratory: seven stages end
-                  in a reviewed
+                description: 'What each agent does. Iterate: a model edits the code. Investigate: it also has a
+                  shell, trial runs
 
-                  paper. Mutate: numbers in the code are perturbed, with no model.'
+                  and the record. Laboratory: seven stages end in a reviewed paper. Mutate: numbers in the code
+                  are
+
+                  perturbed, with no model.'
                 type: string
                 enum:
                 - Iterate
+                - Investigate
                 - Laboratory
                 - Mutate
                 default: Iterate
@@ -250,12 +254,25 @@ spec:
                           type: boolean
                           default: false
                 default: {}
+              investigate:
+                description: 'Settings of work with tools: under Investigate, with a harness, and in two stages
+                  of Laboratory.'
+                type: object
+                properties:
+                  steps:
+                    description: The most model calls in one episode.
+                    type: integer
+                    minimum: 4
+                    maximum: 1000
+                    default: 60
+                default: {}
               agent:
                 description: The agents' containers.
                 type: object
                 properties:
                   image:
-                    description: The image of `command`. The default is Collegium's own.
+                    description: The image of `command`, by default Collegium's own. Or that of `harness`, by default
+                      the sandbox's.
                     type: string
                     minLength: 1
                     maxLength: 512
@@ -266,6 +283,14 @@ spec:
                     maxItems: 64
                     items:
                       type: string
+                  harness:
+                    description: 'ClaudeCode, Codex or OpenCode: a coding agent that works in place of the built-in
+                      loop, confined.'
+                    type: string
+                    enum:
+                    - ClaudeCode
+                    - Codex
+                    - OpenCode
                   resources:
                     description: The CPU and memory of each agent's container.
                     type: object
@@ -293,6 +318,9 @@ spec:
               fieldPath: .model
             - rule: '!(has(self.model) && has(dyn(self).models))'
               message: give model or models, not both
+            - rule: '!has(self.agent) || !has(self.agent.harness) || !(has(self.agent.command) || self.workflow
+                == ''Mutate'')'
+              message: agent.harness goes with neither agent.command nor the Mutate workflow
             description: Who works, and how.
           status:
             type: object

@@ -1,9 +1,11 @@
-"""An agent's pod."""
+"""An agent's pod: the agent with its token and, if it has tools, its workspace with neither token nor GPU."""
 
-from collegium.api.campaign import Campaign
+from collegium.api.campaign import Campaign, Sandbox
+from collegium.api.kubernetes import Resources
 from collegium.api.lab import AgentContainer
 from collegium.api.plan import Agent
 from collegium_operator.api_server import Object
+from collegium_operator.children.cell import SOCKET, SOCKET_FOLDER, cell, cell_volumes, installer
 from collegium_operator.children.pod import (
     NO_GPUS,
     hardened_container,
@@ -16,19 +18,22 @@ from collegium_operator.children.resources import complete
 from collegium_operator.settings import Settings
 
 WORKING_FOLDER = "/workspace"
+WORKSPACE = "workspace"
+"""The name of the cell's container."""
 
 
 def agent_pod(campaign: Campaign, agent: Agent, token_secret: str, settings: Settings) -> Object:
     own = agent.spec.agent or AgentContainer()
     resources = complete(own.resources, settings.workloads.agent)
     command = own.command or ["python", "-m", "collegium_agent"]
+    image = None if own.harness else own.image
     # With these, OpenAI's and Anthropic's clients call the gateway, on the campaign's budget.
     variables = {
         "OPENAI_BASE_URL": f"{settings.url(settings.gateway)}/v1",
         "ANTHROPIC_BASE_URL": settings.url(settings.gateway),
         "COLLEGIUM_MODEL": agent.spec.first_model or "",
     }
-    container = hardened_container("agent", command, resources, settings, own.image) | {
+    container: Object = hardened_container("agent", command, resources, settings, image) | {
         "env": [
             *platform_environment(campaign, token_secret, settings, variables | NO_GPUS),
             token_variable("OPENAI_API_KEY", token_secret),
@@ -38,4 +43,28 @@ def agent_pod(campaign: Campaign, agent: Agent, token_secret: str, settings: Set
         "volumeMounts": [mount("tmp", "/tmp"), mount("workspace", WORKING_FOLDER)],
     }
     volumes: list[Object] = [{"name": name, "emptyDir": {}} for name in ("tmp", "workspace")]
-    return hardened_pod(settings) | {"containers": [container], "volumes": volumes}
+    pod = hardened_pod(settings) | {"containers": [container], "volumes": volumes}
+    if agent.spec.has_workspace:
+        sandbox = campaign.spec.sandbox
+        container["command"] += ["--socket", SOCKET]
+        container["volumeMounts"].append(mount("socket", SOCKET_FOLDER))
+        pod["initContainers"] = [installer(settings), _workspace(sandbox, own, settings)]
+        pod["volumes"] += cell_volumes(sandbox)
+        pod["imagePullSecrets"] += [secret.to_json() for secret in sandbox.image_pull_secrets]
+        # It runs generated code, so it needs the isolation that was chosen for that.
+        if sandbox.runtime_class_name:
+            pod["runtimeClassName"] = sandbox.runtime_class_name
+    return pod
+
+
+def _workspace(sandbox: Sandbox, own: AgentContainer, settings: Settings) -> Object:
+    """A sidecar: the kubelet starts it again if a command brings it down, and ends it with the agent."""
+    defaults, asked = settings.workloads.workspace, sandbox.resources.limits
+    limits = {name: asked[name] for name in ("memory", "ephemeral-storage") if name in asked}
+    # It is idle most of the time, so it does not ask for all that it may use.
+    resources = Resources(
+        requests=dict.fromkeys(limits, "0") | defaults.requests, limits=defaults.limits | limits
+    )
+    if own.harness:
+        sandbox = sandbox.model_copy(update={"image": own.image or sandbox.image, "network": "Loopback"})
+    return cell(WORKSPACE, sandbox, resources, settings, "--workspace") | {"restartPolicy": "Always"}
