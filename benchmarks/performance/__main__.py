@@ -8,7 +8,17 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from benchmarks.performance.rows import HEADING
 
-LOCAL = ("experiments", "sandbox", "search", "gateway", "history", "footprint", "processor", "stalls")
+LOCAL = (
+    "experiments",
+    "sandbox",
+    "shell",
+    "search",
+    "gateway",
+    "history",
+    "footprint",
+    "processor",
+    "stalls",
+)
 CLUSTER = ("pods", "crowd")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
