@@ -1,5 +1,6 @@
 """What the archive tells an agent, and what an agent keeps there."""
 
+from decimal import Decimal
 from typing import Any, Literal
 
 from pydantic import Field
@@ -106,6 +107,8 @@ class News(Model):
     messages: list[Contribution] = Field(default_factory=list)
     """The owner's latest, oldest first."""
     left: BudgetLeft | None = None
+    call_needs_usd: Quantity = Decimal(0)
+    """What must be left for a call like its last to be reserved. That is far more than the call costs."""
     is_over: bool = False
     """No further experiment will be taken."""
 

@@ -17,8 +17,8 @@ from collegium.tools.texts import render
 
 class ShellTool(Tool):
     """Runs a bash command in your folder. Use it to look at files and data, to edit, and to try and time
-    code. Each command starts afresh in that folder, and what it leaves running is ended. Files stay. There
-    is no network and no GPU."""
+    code. Each command starts afresh in that folder, and what it leaves running is ended. Files stay. You can
+    write only there and in $TMPDIR. There is no network and no GPU."""
 
     command: str = Field(min_length=1, max_length=100_000)
     seconds: float = Field(default=120, gt=0, le=1800)

@@ -18,6 +18,10 @@ class GiveUp(Exception):
         self.failure = Reason(reason=reason, message=message)
 
 
+class Finished(Exception):
+    """The agent has done all that it sees to do."""
+
+
 class UnusableReply(Exception):
     """A reply that cannot be used. The text tells the model why."""
 

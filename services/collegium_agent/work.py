@@ -9,7 +9,7 @@ from collegium.api.agents import Brief
 from collegium.client import Archive, Refused
 from collegium_agent import actions
 from collegium_agent.context import AgentContext
-from collegium_agent.errors import GiveUp, Interrupted
+from collegium_agent.errors import Finished, GiveUp, Interrupted
 from collegium_agent.workflows import WORKFLOWS
 from collegium_agent.workspace import Connect
 
@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 def work(archive: Archive, uid: str, gateway_url: str, token: str, connect: Connect) -> None:
     try:
         _work(AgentContext(archive, uid, gateway_url, token, connect))
+    except Finished as finished:
+        log.info("Stopping. %s", finished)
     except GiveUp as error:
         log.error("Giving up (%s): %s", error.failure.reason, error)
         with suppress(Refused):

@@ -136,7 +136,7 @@ class ArchiveService:
         record, tasks, blobs, providers = self.record, self.tasks, self.blobs, self._providers
         self.obstacles = Obstacles(providers, self._folder)
         self.progress = ProgressQuery(self.totals, self.approvals, self.obstacles, providers, self._clock)
-        self.circumstances = Circumstances(record, tasks, self.calls)
+        self.circumstances = Circumstances(record, tasks, self.calls, providers)
         self.briefs = BriefQuery(record, tasks, blobs, self.checkpoints, self.circumstances, providers)
         self.earlier = EarlierCampaigns(self.campaigns, record)
         self.transcripts = Transcripts(blobs)

@@ -63,6 +63,8 @@ def _lay_out(work: Path, public: dict[str, bytes]) -> None:
             path.unlink(missing_ok=True)
             path.mkdir(0o700)
             scratch.write_files(path, public if path == work else {})
+    with suppress(OSError):
+        (work / "scratch").mkdir()
 
 
 def _serve(descriptor: int, work: Path) -> None:

@@ -60,9 +60,7 @@ def endings(provider):
 def test_a_model_looks_tries_and_submits_through_each_api(workspace, api):
     script = steps(
         shell("ls; cat train.csv .collegium/TASK.md"),
-        shell(
-            f"{set_level(70)}; mkdir scratch; echo 'import solution; print(solution.LEVEL)' > scratch/try.py"
-        ),
+        shell(f"{set_level(70)}; echo 'import solution; print(solution.LEVEL)' > scratch/try.py"),
         tool("probe", command="python scratch/try.py; cat train.csv; exit 3"),
         tool("submit", description="Raise the level", predicted=0.7),
     )
@@ -86,9 +84,7 @@ def test_a_model_looks_tries_and_submits_through_each_api(workspace, api):
 
 def test_the_next_episode_has_a_fresh_folder_and_context_and_finds_notes_and_scripts(workspace):
     first = steps(
-        shell(
-            f"{set_level(30)}; mkdir scratch; echo 'print(6*7)' >scratch/timer.py; touch {{.,$TMPDIR}}/stray"
-        ),
+        shell(f"{set_level(30)}; echo 'print(6*7)' >scratch/timer.py; touch {{.,$TMPDIR}}/stray"),
         tool("note", text="Measures how long the code takes to run.", script="scratch/timer.py"),
         tool("note", text="The items are whole numbers."),
         tool("submit", description="Raise the level"),
@@ -178,6 +174,14 @@ def test_a_full_context_ends_the_episode_before_the_provider_would(workspace):
 def test_an_agent_that_never_submits_gives_up(workspace):
     status, provider = run(workspace, steps(shell("ls")), status=1)
     assert (status.agents[0].reason, len(provider.requests)) == ("NoSubmissions", 10)
+
+
+def test_an_agent_that_sees_nothing_more_to_try_finishes(workspace):
+    first = steps(shell(set_level(70)), tool("submit", description="Raise the level"))
+    script = in_turn(first, *[lambda _: "Lesson: Nothing is left to gain."] * 5)
+    status, provider = run(workspace, script, strategy="Greedy", budget={"experiments": 9})
+    assert (status.agents[0].state, status.finding.verdict) == ("Finished", "Confirmed")
+    assert len(provider.requests) == 3 + 5
 
 
 def test_a_reply_with_an_edit_is_taken_and_repaired_as_under_iterate(workspace):

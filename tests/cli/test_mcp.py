@@ -22,7 +22,7 @@ def test_a_persons_coding_agent_joins_a_running_campaign_and_the_finding_says_so
     async def take_part():
         async with Client(server) as client:
 
-            async def call(name, is_error=False, **arguments):
+            async def call(name, /, is_error=False, **arguments):
                 result = await client.call_tool(name, arguments)
                 assert result.is_error == is_error, result.content
                 return result.content[0].text

@@ -94,13 +94,15 @@ class Loop(Generic[T]):
             self._tell(told)
 
     def _is_edit(self, text: str) -> bool:
-        """A model that has called no tool has done nothing else. A lesson may quote code."""
+        """A lesson may quote code. A model that has called no tool owes either an edit or a lesson."""
         episode = self._episode
         if not episode.may_submit:
             return False
         has_code = replies.without_code(edits.without_edits(text)) != text.strip()
-        is_meant = replies.field(text, "idea") or not (episode.results or replies.field(text, "lesson"))
-        return not episode.has_used_tools or bool(has_code and is_meant)
+        idea, lesson = replies.field(text, "idea"), replies.field(text, "lesson")
+        if not episode.has_used_tools:
+            return bool(has_code or idea or not lesson)
+        return has_code and bool(idea or not (episode.results or lesson))
 
     def _needs_reminding(self) -> bool:
         if self._episode.ending or self._was_reminded:

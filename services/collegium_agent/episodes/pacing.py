@@ -60,6 +60,6 @@ class Pacing:
             return "Your context is nearly full"
         if news.left and news.left.usd is not None and self._first_usd is not None:
             for_each_step = (self._first_usd - news.left.usd) / (self._step - 1)
-            if news.left.usd < MONEY_STEPS * for_each_step:
+            if news.left.usd - news.call_needs_usd < MONEY_STEPS * for_each_step:
                 return "The money left pays for only a few more steps"
         return None

@@ -9,7 +9,7 @@ from collegium.clipping import beginning
 from collegium_agent.context import AgentContext
 from collegium_agent.editor import Edit
 from collegium_agent.episodes.episode import Episode, can_use_tools
-from collegium_agent.errors import GiveUp
+from collegium_agent.errors import Finished, GiveUp
 from collegium_agent.workflows.iterate import ROLE, IterateWorkflow
 
 MOST_IDLE_EPISODES = 5
@@ -21,6 +21,7 @@ class InvestigateWorkflow(IterateWorkflow):
     def __init__(self, agent: AgentContext) -> None:
         super().__init__(agent)
         self._idle_episodes = 0
+        self._has_submitted = False
 
     def _ask(
         self, brief: Brief, base: Contribution, files: dict[str, str], values: dict[str, Any]
@@ -42,7 +43,7 @@ class InvestigateWorkflow(IterateWorkflow):
         )
         edit = self._editor.edit_with_tools(episode, ROLE, "iterate", **values)
         if edit or episode.results:
-            self._idle_episodes = 0
+            self._idle_episodes, self._has_submitted = 0, True
         if edit is None and (episode.has_used_tools or episode.lesson):
             self._conclude(episode)
         return edit, episode.parents
@@ -55,10 +56,10 @@ class InvestigateWorkflow(IterateWorkflow):
         parents = [episode.results[-1].commit] if episode.results else episode.parents
         agent.archive.note(agent.uid, Note(parents=parents, text=text[:LESSON_CHARACTERS]), episode.id)
         self._idle_episodes += not episode.results
-        if self._idle_episodes >= MOST_IDLE_EPISODES:
-            raise GiveUp(
-                "NoSubmissions",
-                f"{episode.conversation.model} submitted nothing in {MOST_IDLE_EPISODES} episodes in a row. "
-                "Read them on the campaign's page. "
-                f"The last ended because {episode.ending or 'the model ended it'}.",
-            )
+        if self._idle_episodes < MOST_IDLE_EPISODES:
+            return
+        idle = f"{episode.conversation.model} submitted nothing in {MOST_IDLE_EPISODES} episodes in a row."
+        if self._has_submitted and not episode.ending:
+            raise Finished(idle)
+        why = f"The last ended because {episode.ending or 'the model ended it'}."
+        raise GiveUp("NoSubmissions", f"{idle} Read them on the campaign's page. {why}")

@@ -12,6 +12,7 @@ from collegium.api.record import MESSAGE, SCRIPT, Contribution
 from collegium.clipping import clip
 from collegium.decisions import budget, digest, model_choice
 from collegium.decisions.lifecycle.state import CampaignState
+from collegium.providers import Providers
 from collegium_archive.queries.agent_view import AgentView
 from collegium_archive.stores.calls import CallStore
 from collegium_archive.stores.record.store import RecordStore
@@ -28,6 +29,7 @@ class Circumstances:
     record: RecordStore
     tasks: TaskStore
     calls: CallStore
+    providers: Providers
 
     def of(self, campaign: CampaignState, view: AgentView, brief: Brief, rng: Random) -> dict[str, Any]:
         """More fields for the brief."""
@@ -52,7 +54,16 @@ class Circumstances:
     def news(self, campaign: CampaignState, agent: Agent) -> News:
         view = AgentView(self.record, campaign, agent)
         is_over = not campaign.searching or not campaign.has_room
-        return News(messages=_messages(view), left=_left(campaign), is_over=is_over)
+        needed = budget.to_usd(self._least_reservation(campaign, agent))
+        return News(messages=_messages(view), left=_left(campaign), call_needs_usd=needed, is_over=is_over)
+
+    def _least_reservation(self, campaign: CampaignState, agent: Agent) -> int:
+        call = self.calls.latest(campaign.uid, agent)
+        if call is None or self.providers.obstacle(call.model, campaign.namespace, budgeted=True):
+            return 0
+        tariff = self.providers.tariff(call.model)
+        assert tariff
+        return tariff.most(call.prompt_bound, max(budget.LEAST_REPLY, call.output_tokens))
 
     def _program(self, campaign: CampaignState, result: Contribution) -> Program:
         return Program(contribution=result, files=self.record.solution(campaign, result.commit))

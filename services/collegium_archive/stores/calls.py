@@ -249,9 +249,13 @@ class CallStore:
         query = query.group_by(_call.episode).order_by(func.min(_call.number).desc())
         return [EpisodeEntry(*row) for row in self._database.rows(query.offset(start).limit(limit))]
 
+    def latest(self, uid: str, agent: Agent) -> CallEntry | None:
+        query = _ENTRIES.filter_by(campaign=uid, lab=agent.lab, agent=agent.name)
+        query = query.where(_call.agent.is_not(None)).order_by(_call.number.desc())
+        row = self._database.row(query.limit(1))
+        return CallEntry(*row) if row else None
+
     def latest_episode(self, uid: str, agent: Agent) -> str | None:
         """That of the agent's last call, if it was part of one."""
-        query = select(_call.episode).filter_by(campaign=uid, lab=agent.lab, agent=agent.name)
-        query = query.where(_call.agent.is_not(None)).order_by(_call.number.desc())
-        episode: str | None = self._database.value(query.limit(1))
-        return episode
+        call = self.latest(uid, agent)
+        return call.episode if call else None

@@ -47,7 +47,8 @@ class HarnessRelay:
         self._told: list[tuple[int, str]] = []
         """What the model has been told, each with its place in the conversation."""
         self._lock = threading.Lock()
-        self._at_work = threading.Condition()
+        self._using_tool = threading.Lock()
+        self._counting = threading.Lock()
         self._open = 0
         self._active_at = time.monotonic()
 
@@ -74,28 +75,26 @@ class HarnessRelay:
                 yield
             finally:
                 self.is_spent = True
-                with self._at_work:
-                    self._at_work.wait_for(lambda: not self._open)
-                server.should_exit = True
+                with self._using_tool:
+                    server.should_exit = True
                 thread.join()
 
     @contextmanager
     def _working(self) -> Iterator[None]:
         """An exception is kept for the agent's own thread, which then stops the harness."""
-        with self._at_work:
+        with self._counting:
             self._open += 1
         try:
             yield
         except Exception as error:
             self.failure = self.failure or error
         finally:
-            with self._at_work:
+            with self._counting:
                 self._open -= 1
                 self._active_at = time.monotonic()
-                self._at_work.notify_all()
 
     def _call_tool(self, name: str, arguments: Mapping[str, Any]) -> ToolResult:
-        with self._working():
+        with self._using_tool, self._working():
             if not self.is_spent:
                 return self._episode.call(name, arguments)
         return ToolResult("The episode has ended.", is_error=True)
@@ -128,6 +127,9 @@ class HarnessRelay:
                     # The harness may mend it, as by shortening its conversation.
                     self.rejection = str(rejection)
                     return _refusal(self.rejection)
+                if self.is_spent:
+                    # Nobody waits for it now. If it were left unread, it would be charged at an estimate.
+                    answer.read()
                 return StreamingResponse(
                     self._relayed(api, answer), media_type=answer.headers["content-type"]
                 )
