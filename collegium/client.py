@@ -229,6 +229,10 @@ class Archive:
     def fail(self, uid: str, failure: Reason) -> None:
         self.request("PUT", f"/campaigns/{uid}/failure", failure)
 
+    def finish(self, uid: str) -> None:
+        """The agent has no more to do, and is not started again."""
+        self.request("PUT", f"/campaigns/{uid}/finished")
+
     def ask_approval(self, uid: str, request: ApprovalRequest, key: str) -> Decision:
         """Waits for a person's decision."""
         while True:

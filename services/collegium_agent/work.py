@@ -21,6 +21,8 @@ def work(archive: Archive, uid: str, gateway_url: str, token: str, connect: Conn
         _work(AgentContext(archive, uid, gateway_url, token, connect))
     except Finished as finished:
         log.info("Stopping. %s", finished)
+        with suppress(Refused):
+            archive.finish(uid)
     except GiveUp as error:
         log.error("Giving up (%s): %s", error.failure.reason, error)
         with suppress(Refused):

@@ -16,7 +16,7 @@ BODIES = {
 }
 # What each role may do at home. Everything else is refused.
 ALLOWED = {
-    "agent": r"assignment|briefs|submissions|checkpoint|failure|readings|drafts|arxiv|search$"
+    "agent": r"assignment|briefs|submissions|checkpoint|failure|finished|readings|drafts|arxiv|search$"
     r"|^GET /api/v1/papers"
     r"|^POST .*/(contributions|papers|approvals)$|^GET .*/contributions(?!.*outputs)"
     r"|verifications|probes|news|notices|/views/|/git/|bundle",

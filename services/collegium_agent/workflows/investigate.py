@@ -21,7 +21,6 @@ class InvestigateWorkflow(IterateWorkflow):
     def __init__(self, agent: AgentContext) -> None:
         super().__init__(agent)
         self._idle_episodes = 0
-        self._has_submitted = False
 
     def _ask(
         self, brief: Brief, base: Contribution, files: dict[str, str], values: dict[str, Any]
@@ -43,7 +42,7 @@ class InvestigateWorkflow(IterateWorkflow):
         )
         edit = self._editor.edit_with_tools(episode, ROLE, "iterate", **values)
         if edit or episode.results:
-            self._idle_episodes, self._has_submitted = 0, True
+            self._idle_episodes = 0
         if edit is None and (episode.has_used_tools or episode.lesson):
             self._conclude(episode)
         return edit, episode.parents
@@ -59,7 +58,8 @@ class InvestigateWorkflow(IterateWorkflow):
         if self._idle_episodes < MOST_IDLE_EPISODES:
             return
         idle = f"{episode.conversation.model} submitted nothing in {MOST_IDLE_EPISODES} episodes in a row."
-        if self._has_submitted and not episode.ending:
+        # The baseline is a leader too.
+        if not episode.ending and len(agent.archive.view(agent.uid, "leaders", 2)) > 1:
             raise Finished(idle)
         why = f"The last ended because {episode.ending or 'the model ended it'}."
         raise GiveUp("NoSubmissions", f"{idle} Read them on the campaign's page. {why}")

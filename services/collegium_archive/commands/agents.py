@@ -78,6 +78,11 @@ class AgentCommands:
         bounded = Reason(reason=failure.reason[:64], message=failure.message[:2000])
         self.lifecycle.apply(uid, events.AgentFailed(agent.name, bounded))
 
+    def finish(self, uid: str, agent: Agent) -> None:
+        with self.lifecycle.changing(uid) as change:
+            change.campaign.require_searching()
+            change.apply(events.AgentToldToStop(agent.name))
+
     def notify(self, uid: str, notice: Reason) -> None:
         self.lifecycle.apply(uid, events.Noticed([notice.message[:1000]]))
 

@@ -102,6 +102,11 @@ async def fail(author: AsAgent, failure: Reason, commands: Given[AgentCommands])
     commands.give_up(author.campaign.uid, author.agent, failure)
 
 
+@router.put("/finished", status_code=204)
+async def finish(author: AsAgent, commands: Given[AgentCommands]) -> None:
+    commands.finish(author.campaign.uid, author.agent)
+
+
 @router.post("/notices", status_code=204)
 async def notify(author: AsAgent, notice: Reason, commands: Given[AgentCommands]) -> None:
     commands.notify(author.campaign.uid, notice)
