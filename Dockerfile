@@ -8,7 +8,7 @@ FROM python:3.11-slim-bookworm AS wheel
 COPY . /source
 RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheels /source
 
-FROM python:3.11-slim-bookworm
+FROM python:3.11-slim-bookworm AS cpu
 # Where PyTorch's CPU build comes from. Empty: wherever pip looks already.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN pip install --no-cache-dir ${TORCH_INDEX:+--extra-index-url "$TORCH_INDEX"} torch==2.13.0
@@ -32,3 +32,18 @@ USER 65532:65532
 WORKDIR /home/collegium
 ENTRYPOINT ["collegium"]
 CMD ["--help"]
+
+# For sandboxes with an NVIDIA GPU: `docker build --target cuda`. PyPI's PyTorch brings the CUDA libraries.
+FROM cpu AS cuda
+USER root
+# torch.compile and Triton call a C++ compiler.
+RUN apt-get update && apt-get install -y --no-install-recommends g++ && rm -r /var/lib/apt/lists/*
+ARG CUDA_TORCH_INDEX=https://pypi.org/simple
+RUN pip uninstall --yes torch \
+    && PIP_CONFIG_FILE=/dev/null pip --isolated install --no-cache-dir --index-url "$CUDA_TORCH_INDEX" torch==2.13.0 \
+    && python -c "import torch; assert torch.version.cuda"
+# GKE mounts the driver here, and leaves it to the image to look.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 NVIDIA_DRIVER_CAPABILITIES=compute,utility
+USER 65532:65532
+
+FROM cpu

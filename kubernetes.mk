@@ -1,7 +1,7 @@
 IMAGE ?= localhost/collegium:dev
 KIND_CLUSTER ?= collegium
 
-.PHONY: crds image kind-up kind-down soak test-e2e
+.PHONY: crds image image-cuda kind-up kind-down soak test-e2e
 
 # Helm never upgrades a chart's crds/ folder, so the chart renders its own copies as templates.
 crds: install
@@ -9,6 +9,10 @@ crds: install
 
 image:
 	docker build --build-arg TORCH_INDEX=$(TORCH_INDEX) --tag $(IMAGE) .
+
+# For sandboxes with an NVIDIA GPU. It is some gigabytes larger.
+image-cuda:
+	docker build --build-arg TORCH_INDEX=$(TORCH_INDEX) --target cuda --tag $(IMAGE)-cuda .
 
 # The restart makes a second `make kind-up` run the new image, whose tag is the old one's.
 kind-up: image

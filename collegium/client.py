@@ -3,7 +3,10 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from copy import copy
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 from uuid import uuid4
@@ -28,12 +31,14 @@ from collegium.api.record import (
     Tally,
 )
 from collegium.api.runs import OpenRun, Probe, ProbeResult
-from collegium.api.task import PushedTask, TaskFiles
+from collegium.api.task import Packages, PushedTask, TaskFiles
 from collegium.retrying import patiently
 
 LONG_POLL = 20.0
 AGENT_PATIENCE = 900.0
-Body = Model | bytes | None
+Body = Model | bytes | Path | None
+TRANSFER_SECONDS = 3600
+"""How long the archive may take to pack or unpack a large file."""
 Awaited = TypeVar("Awaited", Receipt, ProbeResult)
 
 
@@ -121,6 +126,12 @@ class Archive:
 
     def output(self, uid: str, commit: str, path: str) -> bytes:
         return self.request("GET", f"/campaigns/{uid}/contributions/{commit}/outputs/{quote(path)}").content
+
+    def save_output(self, uid: str, commit: str, path: str, file: Path) -> None:
+        self.download(f"/campaigns/{uid}/contributions/{commit}/outputs/{quote(path)}", file)
+
+    def packages(self, uid: str) -> Packages:
+        return Packages.model_validate(self._json("GET", f"/campaigns/{uid}/packages"))
 
     def approvals(self, uid: str) -> list[Approval]:
         """Those that wait for a decision."""
@@ -278,6 +289,16 @@ class Archive:
         given = {name: value for name, value in query.items() if value is not None}
         return self._send_patiently(self, method, path, body, key, given)
 
+    def download(self, path: str, file: Path) -> None:
+        """A part at a time. The file appears only once it is whole, and only its owner may read it."""
+        with NamedTemporaryFile(dir=file.parent, prefix=".download-", delete=False) as draft:
+            pass
+        try:
+            self._send_patiently(self, "GET", path, None, None, {}, Path(draft.name))
+            Path(draft.name).replace(file)
+        finally:
+            Path(draft.name).unlink(missing_ok=True)
+
     def forward(
         self, method: str, target: str, headers: Mapping[str, str], content: bytes
     ) -> httpx2.Response:
@@ -297,19 +318,29 @@ class Archive:
         return self.request(method, path, body, key, **query).json()
 
     def _send(
-        self, method: str, path: str, body: Body, key: str | None, query: dict[str, Any]
+        self,
+        method: str,
+        path: str,
+        body: Body,
+        key: str | None,
+        query: dict[str, Any],
+        into: Path | None = None,
     ) -> httpx2.Response:
         headers = (
             self._headers | {"Content-Type": "application/json"} | ({"Idempotency-Key": key} if key else {})
         )
+        url = f"{self.url}/api/v1{path}?{urlencode(query, doseq=True)}".removesuffix("?")
+        timeout = httpx2.Timeout(TRANSFER_SECONDS if into or isinstance(body, Path) else 300, connect=5)
         try:
-            response = self._http.request(
-                method,
-                f"{self.url}/api/v1{path}?{urlencode(query, doseq=True)}".removesuffix("?"),
-                content=body.model_dump_json(exclude_none=True) if isinstance(body, Model) else body,
-                headers=headers,
-                timeout=httpx2.Timeout(300, connect=5),
-            )
+            with ExitStack() as opened:
+                content = opened.enter_context(body.open("rb")) if isinstance(body, Path) else body
+                sent = content.model_dump_json(exclude_none=True) if isinstance(content, Model) else content
+                stream = self._http.stream(method, url, content=sent, headers=headers, timeout=timeout)
+                response = opened.enter_context(stream)
+                if into and response.is_success:
+                    opened.enter_context(into.open("wb")).writelines(response.iter_bytes())
+                else:
+                    response.read()
         except httpx2.TransportError as error:
             raise Unreachable(f"The archive at {self.url} did not answer: {error!r}") from None
         if response.is_success:

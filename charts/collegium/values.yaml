@@ -1,6 +1,9 @@
 image:
   # One image serves every part. Build it with `make image IMAGE=…`, and push it where the nodes can pull it.
   name: localhost/collegium:dev
+  # For sandboxes that ask for an NVIDIA GPU and name no image. Empty: `name` with -cuda after it, as
+  # `make image-cuda IMAGE=…` builds it.
+  cuda: ""
   pullPolicy: IfNotPresent
   # For the pods of this namespace, as [{name: …}]. Those of campaigns use workloads.imagePullSecrets.
   pullSecrets: []
@@ -100,6 +103,8 @@ workloads:
   workspace:
     requests: {cpu: 25m, memory: 64Mi}
     limits: {memory: 2Gi}
+  # A claim for each campaign whose task uses $CHECKPOINT. Sandboxes on several nodes need ReadWriteMany.
+  checkpoints: {size: 20Gi, storageClassName: "", accessModes: [ReadWriteOnce]}
   # A sandbox gives up its GPUs when it has had nothing to run for this long.
   sandboxIdleSeconds: 20
   # After this long it takes no new run, so that a busy campaign cannot keep GPUs from the others.
@@ -114,6 +119,17 @@ workloads:
         matchLabels: {kubernetes.io/metadata.name: kube-system}
       podSelector:
         matchLabels: {k8s-app: kube-dns}
+
+# How tasks' `requirements` are installed, by a pod that has no token, label or data.
+packages:
+  index: https://pypi.org/simple
+  # Also build packages that have no wheel. That runs their code, with the index in reach.
+  allowSource: false
+  # The NetworkPolicy rules by which that pod reaches the index. Narrow them to your mirror.
+  egress:
+    - ports: [{protocol: TCP, port: 443}]
+  # A claim for each namespace that needs one. Pods on several nodes need ReadWriteMany.
+  storage: {size: 20Gi, storageClassName: "", accessModes: [ReadWriteOnce]}
 
 monitoring:
   # This and `alerts` need the Prometheus Operator. Give them the labels that your Prometheus selects.

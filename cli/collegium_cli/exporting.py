@@ -1,14 +1,22 @@
 """Writes a campaign's winning code, its outputs and the papers to a folder."""
 
+import re
+import sys
 from collections.abc import Mapping
+from importlib.metadata import packages_distributions
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from collegium.api.base import CollegiumError
 from collegium.api.plan import Progress
 from collegium.api.scalars import check_path
+from collegium.api.task import Packages
 from collegium.client import Archive, Refused
 
 PAPER_FILES = ("paper.md", "paper.pdf", "paper.tex", "references.bib", "plot.png")
+_IMPORT = re.compile(rb"^\s*(?:import|from)\s+(\w+)", re.MULTILINE)
 
 
 def winner(progress: Progress) -> str | None:
@@ -18,11 +26,42 @@ def winner(progress: Progress) -> str | None:
     return progress.best.commit if progress.best else None
 
 
-def code_and_outputs(archive: Archive, uid: str, commit: str) -> dict[str, bytes]:
-    files = {f"solution/{path}": text.encode() for path, text in archive.solution(uid, commit).items()}
-    return files | {
-        f"outputs/{path}": archive.output(uid, commit, path) for path in archive.outputs(uid, commit)
+def write_winner(archive: Archive, uid: str, commit: str, folder: Path) -> list[str]:
+    """Returns the paths. `solution/` runs by itself: it has the public files, and the packages' versions."""
+    code = archive.files(uid, commit)
+    if pins := _pins(archive.packages(uid), code):
+        # The task's own file stays as it is, so that the patch applies.
+        name = "requirements.lock" if "requirements.txt" in code else "requirements.txt"
+        code[name] = pins.encode()
+    files = {f"solution/{path}": content for path, content in code.items()}
+    outputs = {f"outputs/{path}": path for path in archive.outputs(uid, commit)}
+    for target, path in outputs.items():
+        (folder / check_path(target)).parent.mkdir(parents=True, exist_ok=True)
+        archive.save_output(uid, commit, path, folder / target)
+    write(folder, files)
+    return [*files, *outputs]
+
+
+def _pins(packages: Packages, code: Mapping[str, bytes]) -> str:
+    """What the task asked for, and whatever else the code imports, at the versions that its runs had."""
+    versions = {
+        canonicalize_name(line.partition(" ")[0]): line.partition(" ")[2] for line in packages.installed
     }
+    wanted = [Requirement(line).name for line in (*packages.requirements, *packages.pins)]
+    imported = {
+        name.decode() for path in code if path.endswith(".py") for name in _IMPORT.findall(code[path])
+    }
+    known = packages_distributions()
+    for module in imported - {"collegium_cell", *sys.stdlib_module_names}:
+        wanted += known.get(module, [module])
+    names = sorted(set(map(canonicalize_name, wanted)) & versions.keys())
+    # A build's own mark, such as +cpu, is on no public index.
+    lines = [f"{name}=={versions[name].partition('+')[0]}\n" for name in names]
+    return (
+        "".join([f"# Its runs had Python {versions.get(canonicalize_name('python'))}.\n", *lines])
+        if lines
+        else ""
+    )
 
 
 def papers(archive: Archive, uid: str) -> dict[str, bytes]:

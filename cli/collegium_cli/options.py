@@ -38,6 +38,12 @@ Unconfined = Annotated[
     bool,
     typer.Option("--unconfined", help="Run candidates with your own rights, where they cannot be confined."),
 ]
+AllowSource = Annotated[
+    bool,
+    typer.Option(
+        "--allow-source", help="Build requirements that have no wheel. That runs their code unconfined."
+    ),
+]
 Campaign = Annotated[
     str | None, typer.Option("--campaign", "-c", help="Not needed if there is only one, or inside an agent.")
 ]

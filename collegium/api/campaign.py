@@ -84,8 +84,11 @@ class Sandbox(Strict):
     """How many candidates may run at once, each in a sandbox of its own."""
     resources: Resources = Field(default_factory=Resources)
     """What each candidate gets. GPUs go to the cell alone."""
+    check_gpus: bool = True
+    """Stops a baseline that was given GPUs and cannot use them. Turn it off for a card that is neither
+    NVIDIA's nor AMD's."""
     image: str | None = Field(default=None, min_length=1, max_length=512)
-    """Any image with Python 3.9 or later. The default is Collegium's own."""
+    """Any image with Python 3.9 or later. The default is Collegium's own, with CUDA for NVIDIA's GPUs."""
     env: list[Variable] = Field(default_factory=list, max_length=64)
     """Environment variables for candidates."""
     runtime_class_name: Name | None = None

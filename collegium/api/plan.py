@@ -12,6 +12,7 @@ from collegium.api.lab import LabSpec
 from collegium.api.runs import Pool
 from collegium.api.scalars import Name
 from collegium.api.status import CampaignStatus, Finding, Forecast, ModelStatus, Phase, Scored, Spent
+from collegium.api.task import TaskNeeds
 
 
 def revision_of(model: Model) -> str:
@@ -75,6 +76,7 @@ class Progress(Model):
     phase: Phase
     task: str | None = None
     """The task's digest, once it is loaded. Until then a driver supplies a ConfigMap's files."""
+    needs: TaskNeeds = Field(default_factory=TaskNeeds)
     notices: list[str] = Field(default_factory=list)
     obstacle: Reason | None = None
     """Something that a person must mend before the campaign goes on."""
@@ -108,6 +110,10 @@ class Changes(Model):
     campaigns: list[Progress]
 
 
+INSTALLER = "installer-packages"
+"""The name of that workload."""
+
+
 class Workload(Model):
     """A Job, or a local process, that should exist. One that a Plan does not list is removed."""
 
@@ -116,6 +122,12 @@ class Workload(Model):
     agent: Agent | None = None
     pool: Pool | None = None
     """Set for a sandbox, which takes its runs from this pool."""
+    needs: TaskNeeds = Field(default_factory=TaskNeeds)
+
+    @property
+    def is_installer(self) -> bool:
+        """It installs the task's requirements, before any other starts."""
+        return self.agent is None and self.pool is None
 
 
 class Observed(Model):

@@ -61,6 +61,8 @@ class Contribution(Model):
     outcome: Outcome | None = None
     score: float | None = None
     metrics: dict[str, float] = Field(default_factory=dict)
+    broken: list[str] = Field(default_factory=list)
+    """The task's constraints that it breaks. It is then never the best, or a finalist."""
     feedback: str = ""
     detail: str = ""
     output: str = ""

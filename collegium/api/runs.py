@@ -13,7 +13,7 @@ Pool = Literal["search", "confirmation"]
 RunKind = Literal["baseline", "noise", "experiment", "verification", "sealed", "probe"]
 Outcome = Literal["scored", "invalid", "crashed", "timeout", "error"]
 MAX_TEXT = 16_384
-MAX_OUTPUT_BYTES = 256 * 2**20
+MAX_OUTPUT_BYTES = 8 * 2**30
 Short = Annotated[str, Field(max_length=200)]
 
 
@@ -27,6 +27,8 @@ class Bundle(Model):
     """Empty when evaluate() is called once, with None."""
     subject_model: str | None = None
     subject_api: ApiName = "chat"
+    gpus: int = 0
+    """How many the cell must be able to use."""
 
 
 class Lease(Model):
@@ -43,6 +45,8 @@ class Lease(Model):
     """The GPU time that was reserved: the run ends then, even while it waits for a provider."""
     resamples: int = 0
     """How many bootstrap resamples to report, if the evaluator has an `aggregate`."""
+    resample_seconds: float | None = None
+    """For a forecast, which needs only a few: no more are begun after this time."""
     resample_seed: int = 0
     """Runs with one seed resample the same groups, which pairs them."""
     keep_outputs: bool = False
@@ -70,6 +74,8 @@ class Report(Strict):
     """What the task's `progress` pattern matched, in order."""
     metrics: dict[Short, float] = Field(default_factory=dict, max_length=64)
     """The means of the evaluator's other numbers."""
+    averaged: list[Short] = Field(default_factory=list, max_length=64)
+    """Those whose mean is the score, for an OpenEvolve evaluator that gave none."""
     feedback: str = Field(default="", max_length=MAX_TEXT)
     """The evaluator's words."""
     detail: str = Field(default="", max_length=MAX_TEXT)
@@ -80,6 +86,10 @@ class Report(Strict):
     hardware: Short = ""
     packages: list[Short] = Field(default_factory=list, max_length=2000)
     """For the baseline: Python and the installed packages, each as `name version`."""
+    pins: list[Short] = Field(default_factory=list, max_length=2000)
+    """For the baseline: what was installed for the task's requirements, each as `name==version`."""
+    unkept: list[Annotated[str, Field(max_length=500)]] = Field(default_factory=list, max_length=20)
+    """Why outputs were not kept. It names no file, since a sealed run chooses the names."""
 
 
 class Heartbeat(Strict):

@@ -1,17 +1,18 @@
 """Tasks: task.yaml as people write it, and the loaded forms that agents and referees get."""
 
 from base64 import b64decode, b64encode
+from collections.abc import Mapping
 from datetime import timedelta
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainSerializer
+from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from collegium.api.base import Model, Strict
 from collegium.api.scalars import Digest, Duration, FilePath, Quantity
 
 SHOWN_ITEMS = 3
 Direction = Literal["maximize", "minimize"]
-Shape = Literal["native", "openevolve", "command"]
+Shape = Literal["native", "openevolve", "shinka", "command"]
 Evidence = Literal["items", "seeds", "repeats"]
 Content = Annotated[
     bytes,
@@ -78,6 +79,43 @@ class StopEarly(Strict):
     """A pattern whose first group, in a line of the output, is the metric so far."""
 
 
+class Constraint(Strict):
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give min or max, as in {max: 10}")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max, so nothing could meet it")
+        return self
+
+    def allows(self, value: float) -> bool:
+        return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
+
+    def __str__(self) -> str:
+        bounds = (("at least", self.min), ("at most", self.max))
+        return " and ".join(f"{words} {bound:.10g}" for words, bound in bounds if bound is not None)
+
+
+class TaskNeeds(Model):
+    """What a driver must provide for a task, besides its sandboxes."""
+
+    requirements: list[str] = Field(default_factory=list)
+    checkpoint: bool = False
+
+
+class Packages(Model):
+    """What a campaign's runs had."""
+
+    requirements: list[str]
+    pins: list[str]
+    """What was installed for those, each as `name==version`."""
+    installed: list[str]
+    """Python and every package, the image's own too, each as `name version`."""
+
+
 class TaskRules(Model):
     """How a task is run and scored. Nothing here is secret."""
 
@@ -106,6 +144,23 @@ class TaskRules(Model):
     command: str | None = None
     score: str | None = None
     """For a command: the pattern whose last match in the output has the score as its first group."""
+    features: list[str] = Field(default_factory=list)
+    """For OpenEvolve: the numbers that are no part of a mean score."""
+    requirements: list[str] = Field(default_factory=list)
+    checkpoint: bool = False
+    """Whether each run gets a folder at $CHECKPOINT that outlasts its sandbox."""
+    data_links: dict[str, str] = Field(default_factory=dict)
+    """Paths in a run's folder, or under `~/`, each with the path under $DATA that it leads to."""
+    constraints: dict[str, Constraint] = Field(default_factory=dict)
+    """On the evaluator's other numbers."""
+
+    def broken_by(self, metrics: Mapping[str, float]) -> list[str]:
+        """The constraints that a scored run breaks. A number that it lacks breaks its constraint."""
+        return [
+            name
+            for name, constraint in self.constraints.items()
+            if name not in metrics or not constraint.allows(metrics[name])
+        ]
 
     @property
     def sign(self) -> int:

@@ -33,7 +33,7 @@ def _worked(node: Node) -> bool:
 
 def _failed(node: Node) -> bool:
     result = node.contribution
-    return result.score is None or (result.gain is not None and result.gain <= 0)
+    return result.score is None or bool(result.broken) or (result.gain is not None and result.gain <= 0)
 
 
 def _merged(nodes: Iterable[Node], words: Callable[[Contribution], str]) -> list[DigestEntry]:
@@ -54,6 +54,7 @@ def _most_often_first(entries: list[DigestEntry]) -> list[DigestEntry]:
 
 def _result(result: Contribution) -> str:
     ending = f" ({result.outcome})" if result.outcome and result.score is None else ""
+    ending += f" (it broke the constraint on {', '.join(result.broken)})" if result.broken else ""
     return _short(result.description, RESULT_CHARACTERS) + ending
 
 

@@ -51,7 +51,7 @@ def judge(
     if comparison is None:
         return Finding(
             verdict="NotConfirmed",
-            message=f"Every finalist failed on the {_EVIDENCE[rules.evidence]}: {_causes(finalists)}.",
+            message=f"Every finalist failed on the {_EVIDENCE[rules.evidence]}: {_causes(rules, finalists)}.",
             commit=finalist.commit,
             baseline=_score(baseline),
         )
@@ -80,7 +80,7 @@ def compare(
     rules: TaskRules, groups: list[str], baseline: Measured, other: Measured, level: float
 ) -> Comparison | None:
     """Tests one solution against the baseline, by the method that suits the evidence. None if it failed."""
-    if not _is_scored(other):
+    if not _is_scored(other) or _broken(rules, other):
         return None
     sign = rules.sign
     if rules.evidence == "repeats":
@@ -128,7 +128,8 @@ def detectable(
     else:
         return None
     gain = statistics.smallest_gain(error, alpha / finalists, sealed_groups - 1)
-    return gain if 0 < gain < math.inf else None
+    # Equal values leave a spread of rounding errors.
+    return gain if 1e-12 * abs(baseline_report.score or 0) < gain < math.inf else None
 
 
 def _doubt(rules: TaskRules, groups: list[str], baseline: Measured, finalists: list[Measured]) -> str | None:
@@ -140,7 +141,8 @@ def _doubt(rules: TaskRules, groups: list[str], baseline: Measured, finalists: l
     if any(not each.reports or any(r.outcome == "error" for r in each.reports) for each in everyone):
         return f"The platform or a provider failed, so the runs on {evidence} could not be completed."
     if not _is_scored(baseline):
-        return f"The baseline failed on the {evidence} ({_causes([baseline])}), so nothing could be compared."
+        cause = _causes(rules, [baseline])
+        return f"The baseline failed on the {evidence} ({cause}), so nothing could be compared."
     scored = [each.reports for each in everyone if _is_scored(each)]
     resamples = baseline.reports[0].resamples
     if rules.evidence == "repeats":
@@ -173,10 +175,19 @@ def _score(measured: Measured) -> float:
     return mean(report.score or 0.0 for report in measured.reports)
 
 
-def _causes(failed: list[Measured]) -> str:
+def _broken(rules: TaskRules, measured: Measured) -> list[str]:
+    """By the means over its sealed runs."""
+    reports = measured.reports
+    names = [name for name in rules.constraints if all(name in report.metrics for report in reports)]
+    return rules.broken_by({name: mean(report.metrics[name] for report in reports) for name in names})
+
+
+def _causes(rules: TaskRules, failed: list[Measured]) -> str:
     """From the outcomes alone, since a run's own words may quote a sealed item."""
     outcomes = {report.outcome for one in failed for report in one.reports}
     causes = [words for outcome, words in _FAILURES.items() if outcome in outcomes]
+    broken = dict.fromkeys(name for one in failed if _is_scored(one) for name in _broken(rules, one))
+    causes += [f"{name} was not {rules.constraints[name]}" for name in broken]
     return "; ".join(causes) or "a score was too large, or often undefined"
 
 
@@ -190,5 +201,5 @@ def _message(rules: TaskRules, verdict: Verdict, figures: str, failed: list[Meas
     if rules.shape != "native":
         message += " The scores are self-reported."
     if failed:
-        message += f" {len(failed)} of the finalists failed on that evidence: {_causes(failed)}."
+        message += f" {len(failed)} of the finalists failed on that evidence: {_causes(rules, failed)}."
     return message

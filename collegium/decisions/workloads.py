@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from collegium.api.base import Reason
 from collegium.api.campaign import Campaign
-from collegium.api.plan import Agent, AgentProgress, Observed, Progress, Workload, revision_of
+from collegium.api.plan import INSTALLER, Agent, AgentProgress, Observed, Progress, Workload, revision_of
 from collegium.api.runs import Pool
 from collegium.api.status import AgentState, AgentStatus, Phase
 
@@ -23,12 +23,27 @@ def workloads(
 ) -> list[Workload]:
     if progress is None or phase not in ("Baselining", "Running", "Confirming"):
         return []
+    wanted = []
+    if progress.needs.requirements:
+        # It stays once it has succeeded, since that is how the next plan knows.
+        seen = observed.get(INSTALLER)
+        if not (seen and _has_backed_off(seen, now)):
+            wanted.append(Workload(name=INSTALLER, needs=progress.needs))
+        if seen is None or seen.state != "Succeeded":
+            return wanted
     sandboxes = _sandboxes(campaign, _pool(phase, progress), progress, observed, now)
+    wanted += sandboxes
     if phase != "Running" or progress.obstacle or _are_crowded_out(sandboxes, observed):
-        return sandboxes
-    return sandboxes + [
-        Workload(name=_name(agent), agent=agent) for agent in agents if _has_work(agent, progress, observed)
-    ]
+        return wanted
+    at_work = [agent for agent in agents if _has_work(agent, progress, observed)]
+    return wanted + [Workload(name=_name(agent), agent=agent, needs=progress.needs) for agent in at_work]
+
+
+def install_failed(cause: str) -> Reason:
+    return Reason(
+        reason="InstallFailed",
+        message=f"The task's requirements were not installed, and nothing was spent. {cause}",
+    )
 
 
 def trouble(workload: Workload, observed: Mapping[str, Observed]) -> Reason | None:
@@ -105,13 +120,17 @@ def _sandboxes(
     runs = progress.open_runs.get(pool, 0)
     kept = [name for name in names if name in observed and _stays(observed[name], runs, now)]
     new = [name for name in names if name not in observed][: max(0, runs - len(kept))]
-    return [Workload(name=name, pool=pool) for name in kept + new]
+    return [Workload(name=name, pool=pool, needs=progress.needs) for name in kept + new]
+
+
+def _has_backed_off(seen: Observed, now: datetime) -> bool:
+    return seen.state == "Failed" and now - (seen.since or now) >= RETRY_FAILED_SANDBOX
 
 
 def _stays(sandbox: Observed, runs: int, now: datetime) -> bool:
     """A running sandbox exits by itself when idle. A failed one stays a while, to be seen and to back off."""
     if sandbox.state == "Failed":
-        return now - (sandbox.since or now) < RETRY_FAILED_SANDBOX
+        return not _has_backed_off(sandbox, now)
     # A quick run can end before Kubernetes says that its pod has started, so a healthy one is not removed.
     is_wanted = runs > 0 or sandbox.trouble is None
     return sandbox.state == "Running" or (sandbox.state == "Waiting" and is_wanted)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from collegium.api.scalars import check_path
 from collegium.api.task import Task, TaskOverrides, TaskRules
+from collegium.tasks import requirements, shinka
 from collegium.tasks.errors import TaskError
 from collegium.tasks.items import load_items, override
 from collegium.tasks.limits import check_task_size
@@ -14,6 +15,7 @@ from collegium.tasks.spec import ItemsSpec, TaskSpec, read_spec
 from collegium.tasks.text import decode
 
 _ASKS = re.compile(r"from\s+collegium_cell\s+import\s+(\([^)]*|[^\n#]*)\bask\b|\bcollegium_cell\.ask\b")
+_CHECKPOINT = re.compile(r"""[$"'{]CHECKPOINT\b""")
 
 
 def load(files: Mapping[str, bytes], overrides: TaskOverrides | None = None) -> Task:
@@ -29,8 +31,14 @@ def load(files: Mapping[str, bytes], overrides: TaskOverrides | None = None) -> 
     elif entry := initial_program(files):
         override(None, overrides.items)
         task = load_openevolve(files, entry)
+    elif entry := shinka.initial(files):
+        override(None, overrides.items)
+        task = shinka.load_shinka(files, entry)
     else:
-        raise TaskError("the task has no task.yaml, nor OpenEvolve's initial_program.py; see collegium init")
+        raise TaskError(
+            "the task has no task.yaml, nor OpenEvolve's initial_program.py, nor ShinkaEvolve's initial.py "
+            "and evaluate.py; see collegium init"
+        )
     if refusal := check_solution(task.rules, task.solution, task.solution):
         raise TaskError(f"{refusal}; narrow `solution` in task.yaml")
     rules = task.rules.model_copy(update={"timeout": overrides.timeout or task.rules.timeout})
@@ -53,8 +61,10 @@ def _load_spec(spec: TaskSpec, files: Mapping[str, bytes], overrides: TaskOverri
     notices = ["a command prints its own score, so its scores are self-reported"] if spec.command else []
     items = override(spec.items, overrides.items)
     development, sealed = load_items(items, files, notices) if items else ([], [])
+    if taken := [link for link in spec.data_links if any(f"{p}/".startswith(f"{link}/") for p in files)]:
+        raise TaskError(f"task.yaml: dataLinks: the task has {taken[0]} itself; list it in .gitignore")
     return Task(
-        rules=_rules(spec, items, solution),
+        rules=_rules(spec, items, solution, requirements.read(spec.requirements, files, notices)),
         solution=solution,
         public=public,
         hidden=hidden,
@@ -79,7 +89,8 @@ def _select(field: str, patterns: list[str], files: Collection[str], trusted: se
     return list(dict.fromkeys(selected))
 
 
-def _rules(spec: TaskSpec, items: ItemsSpec | None, solution: dict[str, str]) -> TaskRules:
+def _rules(spec: TaskSpec, items: ItemsSpec | None, solution: dict[str, str], needed: list[str]) -> TaskRules:
+    code = [spec.command or "", *solution.values()]
     return TaskRules(
         shape="command" if spec.command else "native",
         description=spec.description.strip(),
@@ -100,4 +111,8 @@ def _rules(spec: TaskSpec, items: ItemsSpec | None, solution: dict[str, str]) ->
         stop_early=spec.stop_early,
         command=spec.command,
         score=spec.score,
+        requirements=needed,
+        checkpoint=spec.checkpoint or any(_CHECKPOINT.search(text) for text in code),
+        data_links=spec.data_links,
+        constraints=spec.constraints,
     )

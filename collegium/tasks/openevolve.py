@@ -8,46 +8,65 @@ from typing import Any
 import yaml
 
 from collegium.api.task import Task, TaskRules
+from collegium.tasks import requirements
 from collegium.tasks.errors import TaskError
 from collegium.tasks.solution import EVALUATOR
 from collegium.tasks.text import decode, read_settings
 
 _DEFAULT_TIMEOUT = 300  # OpenEvolve's own
-_HONOURED = {"evaluator": "timeout", "prompt": "system_message"}
+_HONOURED = {"evaluator": "timeout", "prompt": "system_message", "database": "feature_dimensions"}
 
 
 def initial_program(files: Mapping[str, bytes]) -> str | None:
-    names = sorted(name for name in files if re.fullmatch(r"initial_program\.\w+", name))
+    names = sorted(name for name in files if re.fullmatch(r"init(ial)?_program\.\w+", name))
     return "initial_program.py" if "initial_program.py" in names else next(iter(names), None)
 
 
 def load_openevolve(files: Mapping[str, bytes], entry: str) -> Task:
     if EVALUATOR not in files:
         raise TaskError(f"{entry} makes this an OpenEvolve folder, but it has no {EVALUATOR}; add it")
-    name = next((name for name in ("config.yaml", "config.yml") if name in files), "config.yaml")
+    notices = ["an OpenEvolve evaluator runs beside the candidate, so its scores are self-reported"]
+    name = _config_name(files, notices)
     config = read_settings(name, files.get(name, b""))
     seconds = _setting(name, config, "evaluator", _DEFAULT_TIMEOUT)
     if type(seconds) not in (int, float) or not 0.001 <= seconds <= 10**7:
         raise TaskError(f"{name}: evaluator.timeout is {seconds!r}; give a number of seconds above zero")
     program = decode(entry, files[entry], "utf-8")
-    description = str(_setting(name, config, "prompt", f"Improve {entry}.")).strip()
-    if "EVOLVE-BLOCK-START" in program:
-        description += "\n\nChange only the lines between EVOLVE-BLOCK-START and EVOLVE-BLOCK-END."
+    features = _setting(name, config, "database", [])
     rules = TaskRules(
         shape="openevolve",
-        description=description,
+        description=described(str(_setting(name, config, "prompt", f"Improve {entry}.")), program),
         metric="combined_score",
         editable=[entry],
         entry=entry,
         timeout=timedelta(seconds=seconds),
+        features=list(map(str, features)) if isinstance(features, list) else [],
+        requirements=requirements.of_folder(files, notices),
     )
-    notices = ["an OpenEvolve evaluator runs beside the candidate, so its scores are self-reported"]
     if ignored := _ignored(config):
         notices.append(f"{name}: ignored, because the manifests decide these: {', '.join(ignored)}")
-    if "requirements.txt" in files:
-        notices.append("requirements.txt is not installed; the sandbox must have those packages already")
-    public = {path: _without_keys(path, content) for path, content in files.items() if path != entry}
-    return Task(rules=rules, solution={entry: program}, public=public, notices=notices)
+    return Task(rules=rules, solution={entry: program}, public=public_files(files, entry), notices=notices)
+
+
+def described(description: str, program: str) -> str:
+    rule = "\n\nChange only the lines between EVOLVE-BLOCK-START and EVOLVE-BLOCK-END."
+    return description.strip() + rule * ("EVOLVE-BLOCK-START" in program)
+
+
+def public_files(files: Mapping[str, bytes], entry: str) -> dict[str, bytes]:
+    return {path: _without_keys(path, content) for path, content in files.items() if path != entry}
+
+
+def _config_name(files: Mapping[str, bytes], notices: list[str]) -> str:
+    """OpenEvolve is given the name on its command line, so it may be any."""
+    names = sorted(name for name in files if re.fullmatch(r"(configs?/[^/]*|[^/]*config[^/]*)\.ya?ml", name))
+    if usual := next((name for name in ("config.yaml", "config.yml") if name in names), None):
+        return usual
+    if len(names) > 1:
+        notices.append(
+            f"of {len(names)} configurations, {names[0]} is used; for another, name it config.yaml"
+        )
+    return names[0] if names else "config.yaml"
 
 
 def _setting(name: str, config: dict[str, Any], section: str, default: object) -> Any:

@@ -35,7 +35,7 @@ def check_solution(rules: TaskRules, original: Mapping[str, str], files: Mapping
         return f"{fixed} may not be changed; the solution is {', '.join(rules.editable)}"
     if rules.entry not in files:
         return f"{rules.entry} is missing; it may be changed but not removed"
-    if rules.shape == "openevolve":
+    if rules.shape in ("openevolve", "shinka"):
         return _check_blocks(rules.entry, original[rules.entry], files[rules.entry])
     return None
 

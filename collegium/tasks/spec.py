@@ -8,13 +8,22 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from collegium.api.base import CollegiumError, Strict
 from collegium.api.scalars import Duration, check_path
-from collegium.api.task import SHOWN_ITEMS, Direction, HuggingFaceItems, StopEarly
+from collegium.api.task import SHOWN_ITEMS, Constraint, Direction, HuggingFaceItems, StopEarly
 from collegium.tasks.errors import TaskError
 from collegium.tasks.text import read_settings
 
+
+def _plain(path: str) -> str:
+    return check_path(path.removeprefix("./").removesuffix("/"))
+
+
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_Path = Annotated[str, AfterValidator(lambda path: check_path(path.removeprefix("./").removesuffix("/")))]
+_Path = Annotated[str, AfterValidator(_plain)]
 _Paths = Annotated[list[_Path], _ONE_OR_MORE]
+_Link = Annotated[
+    str, AfterValidator(lambda path: "~/" * path.startswith("~/") + _plain(path.removeprefix("~/")))
+]
+_InData = Annotated[str, AfterValidator(lambda path: path if path == "." else _plain(path))]
 _Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
 
 
@@ -65,6 +74,10 @@ class TaskSpec(Strict):
     stop_early: StopEarly | None = None
     command: str | None = Field(default=None, min_length=1)
     score: str | None = None
+    requirements: list[str] | str = Field(default_factory=list)
+    checkpoint: bool = False
+    data_links: dict[_Link, _InData] = Field(default_factory=dict, max_length=20)
+    constraints: dict[str, Constraint] = Field(default_factory=dict, max_length=16)
 
     @field_validator("score")
     @classmethod
@@ -92,7 +105,10 @@ class TaskSpec(Strict):
 
 
 def read_spec(content: bytes) -> TaskSpec:
+    settings = read_settings("task.yaml", content)
+    if {"task", "grader"} <= settings.keys():
+        raise TaskError("task.yaml is CORAL's; make a task of it with `collegium init NEW --from FOLDER`")
     try:
-        return TaskSpec.parse(read_settings("task.yaml", content), "task.yaml")
+        return TaskSpec.parse(settings, "task.yaml")
     except CollegiumError as error:
         raise TaskError(str(error)) from None

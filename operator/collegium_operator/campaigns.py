@@ -10,7 +10,7 @@ from collegium.api.base import CollegiumError, Reason
 from collegium.api.campaign import Campaign
 from collegium.api.kubernetes import Metadata
 from collegium.api.lab import ResearchLab
-from collegium.api.plan import Progress
+from collegium.api.plan import INSTALLER, Progress
 from collegium.api.status import FINISHED, CampaignStatus
 from collegium.api.task import TaskFiles
 from collegium.client import Archive, Refused, Unreachable
@@ -94,7 +94,9 @@ class CampaignReconciler:
         if stalled := status.holds("Stalled"):
             seconds = STALLED_SHARE * (now - stalled.last_transition_time).total_seconds()
             return status, min(max(UNSETTLED_SECONDS, seconds), RESYNC_SECONDS)
-        unsettled = any(seen.state != "Running" for seen in jobs.observed)
+        unsettled = any(
+            seen.state != ("Succeeded" if seen.name == INSTALLER else "Running") for seen in jobs.observed
+        )
         return status, UNSETTLED_SECONDS if unsettled else RESYNC_SECONDS
 
     def _labs(self, campaign: Campaign) -> dict[str, ResearchLab]:

@@ -5,6 +5,8 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+from uv import find_uv_bin
+
 PACKAGES = ("collegium_referee", "collegium_cell", "collegium_model_apis")
 
 
@@ -15,3 +17,5 @@ def install(folder: Path) -> None:
 
 if __name__ == "__main__":
     install(Path(sys.argv[1]))
+    if "--with-uv" in sys.argv:
+        shutil.copy(find_uv_bin(), Path(sys.argv[1], "uv"))

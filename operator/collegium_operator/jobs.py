@@ -8,6 +8,7 @@ from collegium.api.campaign import Campaign
 from collegium.api.plan import Observed, Workload
 from collegium_operator import naming
 from collegium_operator.api_server import (
+    CLAIMS,
     EVENTS,
     JOBS,
     NETWORK_POLICIES,
@@ -18,7 +19,8 @@ from collegium_operator.api_server import (
     Object,
 )
 from collegium_operator.children.job import job
-from collegium_operator.children.network_policy import network_policy
+from collegium_operator.children.network_policy import installer_policy, network_policy
+from collegium_operator.children.storage import claims
 from collegium_operator.children.token_secret import token_secret
 from collegium_operator.observation import has_exited, is_live, observe
 from collegium_operator.settings import Settings
@@ -57,18 +59,26 @@ class Jobs:
         for name in self._observed.keys() - listed:
             self._delete(name)
         for workload in workloads:
-            secret = token_secret(self._campaign, workload, signing_key)
-            wanted = job(self._campaign, workload, secret["metadata"]["name"], settings)
+            secret = None if workload.is_installer else token_secret(self._campaign, workload, signing_key)
+            wanted = job(self._campaign, workload, secret["metadata"]["name"] if secret else "", settings)
             if workload.name not in self._jobs:
-                self._create(workload.name, network_policy(self._campaign, settings), secret, wanted)
+                self._create(workload, secret, wanted, settings)
             elif self._is_outdated(workload.name, wanted):
                 self._delete(workload.name)
 
-    def _create(self, name: str, policy: Object, secret: Object, wanted: Object) -> None:
+    def _create(self, workload: Workload, secret: Object | None, wanted: Object, settings: Settings) -> None:
+        campaign, name = self._campaign, workload.name
         try:
             # The policy goes first, so that no pod ever starts without one.
-            self._api.apply(NETWORK_POLICIES, policy)
-            self._api.create(SECRETS, secret)
+            self._api.apply(NETWORK_POLICIES, network_policy(campaign, settings))
+            if secret:
+                self._api.create(SECRETS, secret)
+            else:
+                self._api.apply(NETWORK_POLICIES, installer_policy(campaign, settings))
+            for claim in claims(campaign, workload.needs, settings):
+                # A full quota would refuse even the attempt to make it again.
+                if not self._api.get(CLAIMS, campaign.metadata.namespace, claim["metadata"]["name"]):
+                    self._api.create(CLAIMS, claim)
             self._api.create(JOBS, wanted)
         except ApiError as error:
             if not error.is_refusal:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from collegium.api.plan import Observed
+from collegium.api.plan import INSTALLER, Observed
 from collegium_operator import naming
 from collegium_operator.api_server import Object
 from collegium_operator.troubles import containers, exit_code, why_failed, why_refused, why_waiting
@@ -26,6 +26,8 @@ def observe(job: Object, pods: Sequence[Object], refusal: str | None, now: datet
             return end
     elif failed:
         crashes = [pod for pod in crashes if _lifetime(pod) < HEALTHY_LIFETIME]
+    if failed and name == INSTALLER:
+        return _installer_end(kept, failed)
     if failed and len(crashes) <= job["spec"]["backoffLimit"]:
         # A Job also counts pods that someone deleted, and never forgets. The plan makes a new one.
         return Observed(name=name, state="Succeeded")
@@ -47,6 +49,14 @@ def is_live(pod: Object) -> bool:
 
 def has_exited(pod: Object) -> bool:
     return all(exit_code(container) is not None for container in containers(pod))
+
+
+def _installer_end(pods: Sequence[Object], failed: Object) -> Observed:
+    """One that someone deleted has not succeeded, though it has no fault to show."""
+    since = datetime.fromisoformat(failed["lastTransitionTime"])
+    return Observed(
+        name=INSTALLER, state="Failed", since=since, trouble=why_failed(pods[-1]) if pods else None
+    )
 
 
 def _sandbox_end(name: str, pod: Object) -> Observed | None:

@@ -4,7 +4,9 @@ import re
 from datetime import datetime, timedelta
 
 from collegium.api.base import Reason
+from collegium.decisions.workloads import install_failed
 from collegium_operator.api_server import Object
+from collegium_operator.children import installer
 from collegium_operator.children.agent import WORKSPACE
 
 # A pod is briefly unschedulable whenever it follows another on the same GPU.
@@ -100,6 +102,8 @@ def why_failed(pod: Object) -> Reason:
         need = "the lab's agent.command" if name == "agent" else "Python 3.9 or later, as python3"
         message = f"The {name} cannot start: {said}. Its image needs {need}."
         return Reason(reason="ContainerMisconfigured", message=message)
+    if name == installer.CONTAINER:
+        return install_failed(f"{said}.")
     return Reason(
         reason="CrashLoop",
         message=f"The {name} exited with status {end['exitCode']}. "

@@ -225,7 +225,7 @@ class Workspace(Folder):
         public = {path: b64encode(files[path]).decode() for path in assignment.public}
         try:
             cell = self._cleanup.enter_context(self._connect(self.options))
-            cell.prepare({"rules": {"conceal": assignment.rules.conceal, "preload": []}, "public": public})
+            cell.prepare({"rules": assignment.rules.to_json() | {"preload": []}, "public": public})
             cell.await_ready()
         except (CellLost, Fatal) as error:
             raise GiveUp(

@@ -9,5 +9,6 @@ other package of Collegium. Start with `server.py`, and then `child.py`.
 """
 
 from collegium_cell.models import AskError, ask, embed
+from collegium_cell.values import OnDevice
 
-__all__ = ["AskError", "ask", "embed"]
+__all__ = ["AskError", "OnDevice", "ask", "embed"]

@@ -11,7 +11,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from collegium_cell import limits, scratch
+from collegium_cell import limits, packages, scratch
 from collegium_cell.confinement.support import landlock_abi, why_unconfinable
 from collegium_cell.server import CellServer, CellSettings
 
@@ -32,6 +32,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--data", type=Path, default=os.environ.get("DATA"), help="what runs read at $DATA")
     parser.add_argument("--hide", type=Path, action="append", default=[], help="a path that no run may read")
     parser.add_argument("--allow", type=Path, action="append", default=[], help="more that runs may read")
+    parser.add_argument("--packages", type=Path, help="what was installed for the task")
+    parser.add_argument("--checkpoints", type=Path, help="where runs' folders outlast this cell")
+    parser.add_argument("--datagrams", action="store_true", help="allow Unix datagrams, which NCCL needs")
     parser.add_argument("--workspace", action="store_true", help="serve an agent's tools, with no GPU")
     parser.add_argument("--loopback", action="store_true", help="let a run's processes talk over TCP")
     parser.add_argument("--container", action="store_true", help="the image and /dev/shm are this cell's own")
@@ -57,6 +60,10 @@ def await_referee(path: Path, seconds: float | None) -> socket.socket:
 def set_environment(arguments: argparse.Namespace) -> None:
     python = Path(sys.executable).parent
     os.environ["PATH"] = os.pathsep.join([str(python), os.environ.get("PATH", os.defpath)])
+    if arguments.packages:
+        arguments.packages = packages.find(arguments.packages)
+        os.environ.update(packages.environment(arguments.packages))
+        sys.path.insert(1, str(arguments.packages))
     os.environ.update(PYTHONUNBUFFERED="1", PYTHONDONTWRITEBYTECODE="1")
     # PyTorch asks who the user is, and a pod's user may have no name.
     os.environ.setdefault("USER", "candidate")
@@ -97,7 +104,14 @@ def main() -> None:
         loopback=arguments.loopback,
         single_run=in_pod and bool(lack or arguments.loopback),
         data=arguments.data,
-        hidden=(*arguments.hide, *([arguments.socket.parent] if in_pod else [])),
+        hidden=tuple(
+            filter(
+                None, [*arguments.hide, arguments.socket and arguments.socket.parent, arguments.checkpoints]
+            )
+        ),
+        datagrams=arguments.datagrams,
+        packages=arguments.packages,
+        checkpoints=arguments.checkpoints,
         allowed=tuple(arguments.allow),
         workspace=arguments.workspace,
         unconfined=lack,

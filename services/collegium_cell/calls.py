@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import socket
 import threading
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from collegium_cell import solution, values, wire
+from collegium_cell import gpus, solution, timing, values, wire
 from collegium_cell.commands import CommandFailed, run_command
 from collegium_cell.forking import exit_status, flush_output
 
@@ -20,6 +21,8 @@ class CallServer:
         self._entry = entry
         self._pid = os.getpid()
         self._module: ModuleType | None = None
+        self._timed = threading.local()
+        """Each channel's timed call, and then its result."""
 
     def serve(self, channels: list[socket.socket]) -> None:
         """Answers until the process is killed. The first channel has the main thread, which signals need."""
@@ -47,9 +50,9 @@ class CallServer:
 
     def _answer(self, request: wire.Message) -> tuple[dict[str, Any], bytes]:
         try:
-            arguments = values.decode(request.header["arguments"], request.body)
+            arguments = values.decode(request.header["arguments"], request.body, is_trusted=True)
             value = getattr(self, f"_{request.header['do']}")(*arguments)
-            tree, body = values.encode(value, values.MAX_RETURN_BYTES)
+            tree, body = values.encode(value, values.MAX_RETURN_BYTES, request.header["do"] == "fetch")
         except (CommandFailed, values.Unsendable) as error:
             return {"raised": str(error)}, b""
         except Exception as error:
@@ -68,6 +71,22 @@ class CallServer:
 
     def _call(self, name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         return getattr(self._module, name)(*arguments, **keywords)
+
+    def _stage(self, name: str | None, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        """Without a name the call does nothing, which shows what the asking itself takes."""
+        function = getattr(self._module, name) if name else type(None)
+        self._timed.call = partial(function, *arguments, **keywords)
+        self._timed.wait = gpus.waiter()
+        self._timed.wait()
+
+    def _go(self, picks: list[int]) -> str:
+        self._timed.result = self._timed.call()
+        self._timed.wait()
+        return str(timing.sample(self._timed.result, picks))
+
+    def _fetch(self) -> Any:
+        del self._timed.call
+        return vars(self._timed).pop("result")
 
     def _command(self, *arguments: Any) -> tuple[int, bytes, bytes]:
         return run_command(self._folder, *arguments)

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from collegium_cell import evolve, scratch, wire
+from collegium_cell import compiled, evolve, scratch, wire
 from collegium_cell.calls import CallServer
 from collegium_cell.confinement.setup import Confinement
 from collegium_cell.forking import flush_output, keep_private, reseed
@@ -38,12 +38,19 @@ def become_candidate(setup: RunSetup, folder: Path, cell: socket.socket) -> None
         keep_private(False)
         _enter_work_folder(work, setup.public)
         setup.limits.impose()
-        control, output, relay, *channels = wire.receive(cell).descriptors
+        start = wire.receive(cell)
+        control, output, relay, *channels = start.descriptors
         referee = socket.socket(fileno=control)
-        request = wire.receive(referee).header
+        request, _, caches = wire.receive(referee)
+        for descriptor in caches:
+            compiled.unpack(descriptor, folder)
         scratch.write_files(work, _encoded(request["solution"]))
+        scratch.link_data(work, setup.rules.get("dataLinks", {}))
         _connect(request["seed"], output, relay)
-        listeners = [setup.confinement.enter()] if setup.confinement else []
+        checkpoint = start.header["checkpoint"] and Path(start.header["checkpoint"])
+        if checkpoint:
+            os.environ["CHECKPOINT"] = str(checkpoint)
+        listeners = [setup.confinement.enter(checkpoint)] if setup.confinement else []
     except wire.Closed:
         return
     except Exception as error:
@@ -66,9 +73,9 @@ def become_candidate(setup: RunSetup, folder: Path, cell: socket.socket) -> None
         os.execv("/bin/sh", ["sh", "-c", setup.rules["command"]])
     faulthandler.enable()
     faulthandler.register(TRACE_SIGNAL)
-    if setup.rules["shape"] == "openevolve":
+    if evaluate := evolve.EVALUATORS.get(setup.rules["shape"]):
         pid = os.getpid()
-        result = evolve.evaluate(work, setup.rules["entry"])
+        result = evaluate(work, setup.rules["entry"])
         flush_output()
         if os.getpid() == pid:
             wire.send(referee, result)

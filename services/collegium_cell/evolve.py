@@ -1,8 +1,13 @@
-"""Running an OpenEvolve evaluator as it is, beside the program that it scores."""
+"""Running an OpenEvolve or a ShinkaEvolve evaluator as it is, beside the program that it scores."""
 
 from __future__ import annotations
 
+import json
+import subprocess
 import sys
+import tempfile
+from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from numbers import Real
@@ -11,6 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from collegium_cell import solution
+from collegium_cell.forking import describe_exit
 
 _MAX_NOTE = 4000
 _MAX_ENTRIES = 64
@@ -44,7 +50,7 @@ class EvaluationResult:
         return sum(map(self.get_artifact_size, self.artifacts))
 
 
-def evaluate(folder: Path, entry: str) -> dict[str, Any]:
+def _openevolve(folder: Path, entry: str) -> dict[str, Any]:
     """Returns `numbers` and `notes`, or whose fault it was that there are none."""
     if find_spec("openevolve") is None:
         for name in ("openevolve", "openevolve.evaluation_result"):
@@ -54,6 +60,8 @@ def evaluate(folder: Path, entry: str) -> dict[str, Any]:
     program = str(folder / entry)
     try:
         result = solution.load(folder, "evaluator.py").evaluate(program)
+        if isinstance(result, Awaitable):
+            result = _awaited(result)
     except Exception as error:
         files = [frame.filename for frame in solution.frames_in(folder, error)]
         in_program = program in (*files, getattr(error, "filename", None))
@@ -61,10 +69,61 @@ def evaluate(folder: Path, entry: str) -> dict[str, Any]:
     metrics = getattr(result, "metrics", result)
     if not isinstance(metrics, dict):
         return {"invalid": f"evaluate() returned a {type(result).__name__}, not a dict or EvaluationResult"}
-    numbers = {str(name): float(value) for name, value in metrics.items() if isinstance(value, Real)}
-    words = {name: value for name, value in metrics.items() if str(name) not in numbers}
+    return _told(metrics, getattr(result, "artifacts", None) or {})
+
+
+def _awaited(result: Any) -> Any:
+    # Here, because it brings in logging, whose hooks slow every fork.
+    import asyncio
+
+    return asyncio.run(result)
+
+
+def _shinka(folder: Path, entry: str) -> dict[str, Any]:
+    results = Path(tempfile.mkdtemp())
+    options = ["--program_path", str(folder / entry), "--results_dir", str(results)]
+    status = subprocess.run([sys.executable, "evaluate.py", *options], cwd=folder, close_fds=False).returncode
+    try:
+        metrics, verdict = (
+            json.loads((results / name).read_bytes()) for name in ("metrics.json", "correct.json")
+        )
+        if not verdict["correct"]:
+            return {"crashed": str(verdict.get("error") or "evaluate.py judged it incorrect")[:_MAX_NOTE]}
+        # Its `private` numbers are by its own rules not for the model.
+        shown = {**(metrics.get("public") or {}), "combined_score": metrics["combined_score"]}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {
+            "invalid": f"evaluate.py {describe_exit(status)}, and left no correct.json, or no metrics.json "
+            "with a combined_score"
+        }
+    return _told(shown, {"feedback": metrics["text_feedback"]} if metrics.get("text_feedback") else {})
+
+
+def _told(metrics: dict[Any, Any], artifacts: dict[Any, Any]) -> dict[str, Any]:
+    """`flags` are those of the numbers that were True or False."""
+    plain = {str(name): _plain(value) for name, value in metrics.items()}
+    if isinstance(plain.get("combined_score"), str):
+        with suppress(ValueError):
+            plain["combined_score"] = float(plain["combined_score"])
+    if not isinstance(plain.get("combined_score", 0), Real):
+        return {"invalid": f"combined_score is a {type(plain['combined_score']).__name__}, and no number"}
+    numbers = {name: float(value) for name, value in plain.items() if isinstance(value, Real)}
+    words = {name: value for name, value in plain.items() if name not in numbers}
     notes = [
         f"{name}: {value.decode(errors='replace') if isinstance(value, bytes) else value}"[:_MAX_NOTE]
-        for name, value in {**words, **(getattr(result, "artifacts", None) or {})}.items()
+        for name, value in {**words, **artifacts}.items()
     ]
-    return {"numbers": numbers, "notes": "\n".join(notes[:_MAX_ENTRIES])}
+    flags = [name for name, value in plain.items() if isinstance(value, bool)]
+    return {"numbers": numbers, "flags": flags, "notes": "\n".join(notes[:_MAX_ENTRIES])}
+
+
+def _plain(value: Any) -> Any:
+    """An array or a tensor with one element stands for that."""
+    if hasattr(value, "item"):
+        with suppress(ValueError, RuntimeError, TypeError):
+            return value.item()
+    return value
+
+
+EVALUATORS = {"openevolve": _openevolve, "shinka": _shinka}
+"""By the task's shape."""

@@ -60,10 +60,18 @@ def cores() -> int:
 class LimitMonitor:
     """Checks one run as often as is cheap. Each check returns the limit that was passed, in words."""
 
-    def __init__(self, limits: Limits, descendants: Descendants, disk: Path, shared: Path | None) -> None:
+    def __init__(
+        self,
+        limits: Limits,
+        descendants: Descendants,
+        disk: Path,
+        shared: Path | None,
+        checkpoint: Path | None = None,
+    ) -> None:
         self._limits = limits
         self._descendants = descendants
         self._disk = disk
+        self._checkpoint = checkpoint
         self._shared = shared
         self._in_memory_files = 0
         self.strained = False
@@ -97,7 +105,8 @@ class LimitMonitor:
         on_disk = sum(size for name, size in nameless.values() if name.startswith(f"{self._disk}/"))
         self._in_memory_files = sum(size for _, size in nameless.values()) - on_disk
         try:
-            on_disk += scratch.size(self._disk, self._limits.disk)
+            for folder in filter(None, (self._disk, self._checkpoint)):
+                on_disk += scratch.size(folder, self._limits.disk)
             if self._shared:
                 self._in_memory_files += scratch.size(self._shared, self._limits.memory)
         except OSError as error:

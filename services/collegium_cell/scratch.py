@@ -6,6 +6,7 @@ import itertools
 import os
 import stat
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 _BLOCK = 4096
@@ -22,6 +23,17 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
         mode = 0o755 if content.startswith(b"#!") else 0o644
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
             file.write(content)
+
+
+def link_data(work: Path, links: Mapping[str, str]) -> None:
+    """Call it after the files are written, so that none is written through a link."""
+    if "DATA" not in os.environ:
+        return
+    for name, inner in links.items():
+        link = Path(os.environ["HOME"], name[2:]) if name.startswith("~/") else work / name
+        with suppress(FileExistsError, NotADirectoryError):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(Path(os.environ["DATA"], inner))
 
 
 def size(folder: Path, enough: int) -> int:

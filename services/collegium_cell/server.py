@@ -12,10 +12,11 @@ import tempfile
 import time
 from base64 import b64decode
 from contextlib import ExitStack, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from collegium_cell import forking, inventory, scratch, solution, wire
+from collegium_cell import checkpoints, compiled, forking, gpus, inventory, packages, scratch, solution, wire
 from collegium_cell.child import TRACE_SIGNAL, RunSetup, become_candidate
 from collegium_cell.confinement.broker import Broker
 from collegium_cell.confinement.paths import FileAccess
@@ -26,7 +27,7 @@ from collegium_cell.processes import Descendants
 from collegium_cell.workspace import become_workspace
 
 _SHARED_MEMORY = Path("/dev/shm")
-_MAX_OUTPUT_FILES = 200
+MAX_OUTPUT_FILES = 200
 
 
 class CellSettings(NamedTuple):
@@ -41,6 +42,9 @@ class CellSettings(NamedTuple):
     hidden: tuple[Path, ...] = ()
     allowed: tuple[Path, ...] = ()
     workspace: bool = False
+    datagrams: bool = False
+    packages: Path | None = None
+    checkpoints: Path | None = None
     unconfined: str | None = None
     """Why, if `abi` is 0."""
 
@@ -88,12 +92,18 @@ class CellServer:
                 settings.allowed,
                 gpus=not settings.workspace,
             )
-            confinement = Confinement(settings.abi, file_access, rules["conceal"], settings.loopback)
+            confinement = Confinement(
+                settings.abi, file_access, rules["conceal"], settings.loopback, settings.datagrams
+            )
         # First, since a module may note these places as it is imported.
         _make_home(self._root / "tmp")
+        compiled.direct_compilers(self._root)
+        pins = (settings.packages / packages.PINS).read_text() if settings.packages else ""
         facts = {
             "hardware": inventory.hardware(),
             "packages": inventory.packages(),
+            "pins": pins.split(),
+            "gpuFault": gpus.why_unusable(task["gpus"]) if task.get("gpus") else None,
             "singleRun": settings.single_run,
             "unconfined": settings.unconfined,
             "fault": _preload(rules["preload"]),
@@ -123,10 +133,11 @@ class CellServer:
                 start = self._await_start()
                 if start.header.get("fresh"):
                     scratch.wipe(self._root)
-                started = _hand_on(ours, start.descriptors)
+                checkpoint = self._checkpoint(start.header)
+                started = _hand_on(ours, start.descriptors, checkpoint)
             if setup.confinement and started.descriptors:
-                broker = setup.confinement.broker(started.descriptors[0], self._descendants)
-            monitor = LimitMonitor(setup.limits, self._descendants, self._root, self._shared)
+                broker = setup.confinement.broker(started.descriptors[0], self._descendants, checkpoint)
+            monitor = LimitMonitor(setup.limits, self._descendants, self._root, self._shared, checkpoint)
             ending = started.header or self._watch(pid, statuses, broker, monitor)
             ending["paused"] = self._pauses.check(pid)
         except SystemExit:
@@ -143,6 +154,8 @@ class CellServer:
         ending["wiped"] = not self._settings.workspace or bool(too_many_files)
         if not ending["limit"]:
             self._hand_over(self._root / "work", start.header["outputs"])
+            if start.header.get("keepCompiled"):
+                self._hand_over_compiled()
         wire.send(self._referee, {**ending, "status": status})
         if ending["wiped"]:
             scratch.wipe(self._root)
@@ -150,10 +163,15 @@ class CellServer:
             scratch.wipe(self._shared)
 
     def _await_start(self) -> wire.Message:
-        # Anything else is a stop for a run that had just ended by itself.
+        # A stop may come here too, for a run that had just ended by itself.
         while (message := wire.receive(self._referee)).header["do"] != "start":
-            pass
+            if message.header["do"] == "forget" and self._settings.checkpoints:
+                checkpoints.forget(self._settings.checkpoints, message.header["run"])
         return message
+
+    def _checkpoint(self, start: dict[str, Any]) -> Path | None:
+        store = self._settings.checkpoints
+        return checkpoints.folder_of(store, start["run"], start["seed"]) if store else None
 
     def _watch(
         self, pid: int, statuses: dict[int, int], broker: Broker | None, monitor: LimitMonitor
@@ -187,15 +205,21 @@ class CellServer:
     def _hand_over(self, work: Path, patterns: list[str]) -> None:
         """Passes open files, so that their contents never enter the memory that the next run inherits."""
         with suppress(OSError, RecursionError):
-            for _, path in zip(range(_MAX_OUTPUT_FILES), scratch.matching_files(work, patterns)):
+            # One more than is kept, by which the referee knows that there were too many.
+            for path in islice(scratch.matching_files(work, patterns), MAX_OUTPUT_FILES + 1):
                 with path.open("rb") as file:
                     wire.send(self._referee, {"output": str(path.relative_to(work))}, b"", [file.fileno()])
 
+    def _hand_over_compiled(self) -> None:
+        with suppress(OSError, RecursionError), tempfile.TemporaryFile(dir=self._root) as file:
+            if compiled.pack(self._root, file):
+                wire.send(self._referee, {"output": compiled.OUTPUT}, b"", [file.fileno()])
 
-def _hand_on(child: socket.socket, descriptors: list[int]) -> wire.Message:
+
+def _hand_on(child: socket.socket, descriptors: list[int], checkpoint: Path | None) -> wire.Message:
     """Gives the child its connections to the referee, and returns its word that it is confined."""
     with suppress(wire.Closed):
-        wire.send(child, {}, descriptors=descriptors)
+        wire.send(child, {"checkpoint": checkpoint and str(checkpoint)}, descriptors=descriptors)
     for descriptor in descriptors:
         os.close(descriptor)
     try:

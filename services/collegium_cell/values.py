@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 import re
 import sys
@@ -12,6 +13,7 @@ from collegium_cell.wire import Malformed
 MAX_RETURN_BYTES = 64 * 2**20
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _PLAIN_DTYPE = re.compile(r"[<>|](?:[biufcSU][1-9]\d{0,8}|[mM]8(?:\[\w+\])?)")
+_PLAIN_TYPES = (str, bytes, bytearray, complex, list, tuple, dict, set, frozenset)
 _JSON_TYPES = frozenset({type(None), bool, int, float})
 
 
@@ -19,9 +21,19 @@ class Unsendable(TypeError):
     """A value is not plain data, or is too large."""
 
 
-def encode(value: Any, limit: float = math.inf) -> tuple[Any, bytes]:
-    """Returns a tree for JSON and the raw bytes that it refers to."""
-    encoder = _Encoder(limit)
+class OnDevice:
+    """An evaluator's array that the candidate gets as a PyTorch tensor, on its GPU if it has one."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+
+
+def encode(value: Any, limit: float = math.inf, finished: bool = False) -> tuple[Any, bytes]:
+    """Returns a tree for JSON and the raw bytes that it refers to.
+
+    With `finished`, it refuses a value of a class that could do work while it is being read.
+    """
+    encoder = _Encoder(limit, finished)
     try:
         tree = encoder.encode(value)
     except RecursionError:
@@ -29,15 +41,16 @@ def encode(value: Any, limit: float = math.inf) -> tuple[Any, bytes]:
     return tree, b"".join(encoder.blobs)
 
 
-def decode(tree: Any, body: bytearray) -> Any:
+def decode(tree: Any, body: bytearray, is_trusted: bool = False) -> Any:
     try:
-        return _Decoder(body).decode(tree)
+        return _Decoder(body, is_trusted).decode(tree)
     except (TypeError, ValueError, LookupError, OverflowError, RecursionError) as error:
         raise Malformed(f"it does not hold a value ({type(error).__name__})") from None
 
 
 class _Encoder:
-    def __init__(self, limit: float) -> None:
+    def __init__(self, limit: float, finished: bool) -> None:
+        self._finished = finished
         self.blobs: list[bytes] = []
         self._limit = limit
         self._size = 0
@@ -46,10 +59,15 @@ class _Encoder:
         self._count(2)
         if type(value) in _JSON_TYPES:
             return value
+        numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+        if self._finished and not _is_finished(value, numpy, torch):
+            raise Unsendable(
+                f"a timed call may not return a {type(value).__name__}; return a plain list, dict, array or "
+                "tensor"
+            )
         if isinstance(value, str):
             self._count(len(value))
             return value
-        numpy = sys.modules.get("numpy")
         if numpy and isinstance(value, numpy.generic):
             # A long double's item() is itself.
             return float(value) if isinstance(value, numpy.floating) else self.encode(value.item())
@@ -68,6 +86,10 @@ class _Encoder:
             return {"bytes": len(value)}
         if isinstance(value, complex):
             return {"complex": [value.real, value.imag]}
+        if isinstance(value, OnDevice):
+            return {"device": self.encode(value.array)}
+        if torch and isinstance(value, torch.Tensor):
+            return self._array(_as_array(value, torch))
         if numpy and hasattr(value, "__array__"):
             return self._array(numpy.asarray(value))
         raise Unsendable(
@@ -88,10 +110,25 @@ class _Encoder:
             raise Unsendable(f"a value of over {self._limit / 2**20:.0f} MiB cannot be sent; return less")
 
 
+def _is_finished(value: Any, numpy: Any, torch: Any) -> bool:
+    if numpy and isinstance(value, numpy.generic):
+        return type(value).__module__ == "numpy"
+    return type(value) in (*_PLAIN_TYPES, numpy and numpy.ndarray, torch and torch.Tensor)
+
+
+def _as_array(tensor: Any, torch: Any) -> Any:
+    """From any device, with or without a gradient. NumPy has no bfloat16, and no floats of eight bits."""
+    tensor = tensor.detach().to_dense()
+    if tensor.is_floating_point() and tensor.dtype not in (torch.float16, torch.float64):
+        tensor = tensor.float()
+    return tensor.numpy(force=True)
+
+
 class _Decoder:
     """Takes the raw bytes in order, each once, so that a small message cannot unfold into a large value."""
 
-    def __init__(self, body: bytearray) -> None:
+    def __init__(self, body: bytearray, is_trusted: bool) -> None:
+        self._is_trusted = is_trusted
         self._rest = memoryview(body)
 
     def decode(self, tree: Any) -> Any:
@@ -106,6 +143,11 @@ class _Decoder:
             return bytes(self._take(content))
         if tag == "complex":
             return complex(*content)
+        if tag == "device" and self._is_trusted:
+            torch = importlib.import_module("torch")
+            return torch.as_tensor(
+                self.decode(content), device="cuda" if torch.cuda.is_available() else "cpu"
+            )
         if tag in ("array", "objects"):
             return self._array(tag, *content)
         return _COLLECTIONS[tag](self.decode(part) for part in content)

@@ -52,6 +52,7 @@ def become_workspace(setup: RunSetup, folder: Path, cell: socket.socket) -> None
         os.close(listener)
     work = folder / "work"
     _lay_out(work, setup.public)
+    scratch.link_data(work, setup.rules.get("dataLinks", {}))
     threading.Thread(target=_serve, args=(second, work), daemon=True).start()
     _serve(first, work)
 

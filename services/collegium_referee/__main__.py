@@ -48,7 +48,9 @@ def serve(arguments: argparse.Namespace) -> None:
             HttpClient("gateway", gateway_url, token, retry_server_errors=False) if gateway_url else None
         )
         with suppress(PoolClosed):
-            Referee(archive, gateway, cell, cleanup).serve(arguments.idle, arguments.tenure)
+            Referee(archive, gateway, cell, cleanup, arguments.packages).serve(
+                arguments.idle, arguments.tenure
+            )
 
 
 def main() -> None:

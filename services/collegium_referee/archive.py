@@ -28,6 +28,7 @@ class RunLease(NamedTuple):
     wall_seconds: float | None
     resamples: int
     resample_seed: int
+    resample_seconds: float | None
     keep_outputs: bool
     best_values: list[float] | None
     best_curve: list[float] | None
@@ -45,6 +46,7 @@ class RunLease(NamedTuple):
             wall_seconds=lease.get("wallSeconds"),
             resamples=lease.get("resamples", 0),
             resample_seed=lease.get("resampleSeed", 0),
+            resample_seconds=lease.get("resampleSeconds"),
             keep_outputs=lease.get("keepOutputs", False),
             best_values=lease.get("bestValues"),
             best_curve=lease.get("bestCurve"),
@@ -60,6 +62,12 @@ class ArchiveClient:
 
     def bundle(self) -> dict[str, Any]:
         return dict(_accepted(self._service.request("GET", f"{self._campaign}/task"), "the task").json())
+
+    def compiled(self) -> bytes:
+        """What compilers cached during the baseline's run. Empty if nothing."""
+        return _accepted(
+            self._service.request("GET", f"{self._campaign}/compiled"), "the baseline's cache"
+        ).body
 
     def lease(self, wait: float, has_tenure: bool) -> RunLease | None:
         path = f"{self._campaign}/leases?wait={wait:.3f}&runs={self._leases}&tenure={has_tenure:d}"
@@ -89,13 +97,13 @@ class ArchiveClient:
         finally:
             done.set()
 
-    def keep_output(self, lease: RunLease, name: str, file: BinaryIO) -> str | None:
-        """Returns why the file was not kept, if it was not."""
+    def keep_output(self, lease: RunLease, name: str, file: BinaryIO) -> int:
+        """Returns the answer's status."""
         path = f"/runs/{lease.run}/outputs/{quote(name, errors='replace')}?epoch={lease.epoch}"
-        answer = self._service.request("PUT", path, file=file)
+        answer = self._service.request("PUT", path, file=file, timeout=600)
         if answer.status == 409:
             raise LeaseLost
-        return answer.error_message() if answer.status >= 300 else None
+        return answer.status
 
     def report(self, lease: RunLease, report: dict[str, Any], patience: float = 300) -> None:
         path, content = f"/runs/{lease.run}/report", {"epoch": lease.epoch, **report}

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, BinaryIO, NamedTuple
+from typing import IO, Any, BinaryIO, NamedTuple
 
 from collegium_cell import wire
 from collegium_cell.forking import describe_exit
@@ -38,6 +38,8 @@ class ActiveRun(NamedTuple):
     output: Output
     relay: Relay
     outputs: dict[str, BinaryIO]
+    compiled: IO[bytes] | None
+    """The baseline's cache."""
 
 
 class Candidate:
@@ -52,15 +54,18 @@ class Candidate:
         self._sources = {self._printed, self._relay_socket.fileno(), self._control.fileno()}
         theirs = [their_control.detach(), their_output, their_relay.detach()]
         try:
-            cell.start([*theirs, *channels], run.rules["outputs"] if run.lease.keep_outputs else [])
+            lease = run.lease
+            outputs = run.rules["outputs"] if lease.keep_outputs else []
+            cell.start(
+                [*theirs, *channels], outputs, run=lease.run, seed=seed, keepCompiled=lease.kind == "baseline"
+            )
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
         # If the process has died already, the cell says why.
         with suppress(wire.Closed):
-            wire.send(
-                self._control, {"solution": run.lease.solution, "seed": seed, "command": run.lease.command}
-            )
+            request = {"solution": lease.solution, "seed": seed, "command": lease.command}
+            wire.send(self._control, request, descriptors=[run.compiled.fileno()] if run.compiled else [])
 
     def __enter__(self) -> Candidate:
         return self

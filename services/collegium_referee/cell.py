@@ -53,24 +53,31 @@ class CellClient:
         self.lost = False
         self.hardware = ""
         self.packages: list[str] = []
+        self.pins: list[str] = []
+        self.gpu_fault: str | None = None
         self.single_run = False
         self.fault: str | None = None
         self.unconfined: str | None = None
 
     def prepare(self, bundle: dict[str, Any]) -> None:
         self.connection.settimeout(_START_SECONDS)
-        self._send({"rules": bundle["rules"], "public": bundle["public"]})
+        self._send({"rules": bundle["rules"], "public": bundle["public"], "gpus": bundle.get("gpus")})
 
     def await_ready(self) -> None:
         facts = self._receive().header
         self.hardware, self.packages = facts["hardware"], facts["packages"]
         self.single_run, self.fault = facts["singleRun"], facts["fault"]
-        self.unconfined = facts["unconfined"]
+        self.unconfined, self.pins, self.gpu_fault = facts["unconfined"], facts["pins"], facts["gpuFault"]
         self.connection.settimeout(_STOP_SECONDS)
 
-    def start(self, descriptors: list[int], outputs: list[str], fresh: bool = False) -> None:
-        """`fresh` empties a workspace first."""
-        self._send({"do": "start", "outputs": outputs, "fresh": fresh}, descriptors)
+    def start(self, descriptors: list[int], outputs: list[str], **more: object) -> None:
+        """`more` is `fresh`, which empties a workspace first, or a run's `run`, `seed` and `keepCompiled`."""
+        self._send({"do": "start", "outputs": outputs, **more}, descriptors)
+
+    def forget(self, run: int) -> None:
+        """Removes the run's checkpoints."""
+        with suppress(CellLost):
+            self._send({"do": "forget", "run": run})
 
     def stop(self, trace: bool) -> None:
         """With `trace`, the candidate first prints where it is."""
@@ -116,6 +123,7 @@ def add_arguments(parser: argparse.ArgumentParser, required: bool) -> None:
     mode = parser.add_mutually_exclusive_group(required=required)
     mode.add_argument("--socket", type=Path, help="where the pod's cell listens")
     mode.add_argument("--local", action="store_true", help="start a cell on this machine")
+    parser.add_argument("--packages", type=Path, help="what was installed for the task")
     group = parser.add_argument_group("with --local")
     group.add_argument("--memory", type=int, help="a run's bytes of memory")
     group.add_argument("--disk", type=int, help="a run's bytes of disk")
@@ -123,6 +131,9 @@ def add_arguments(parser: argparse.ArgumentParser, required: bool) -> None:
     group.add_argument(
         "--env", type=_assignment, action="append", default=[], help="NAME=VALUE for candidates"
     )
+    group.add_argument("--datagrams", action="store_true", help="allow Unix datagrams, which NCCL needs")
+    group.add_argument("--checkpoints", type=Path, help="where runs' folders outlast the cell")
+    group.add_argument("--allow", action="append", default=[], help="more that runs may read")
     group.add_argument("--hide", action="append", default=[], help="a path that no run may read")
     group.add_argument("--unconfined", action="store_true", help="run candidates with no confinement")
 
@@ -132,10 +143,12 @@ def connect(arguments: argparse.Namespace, more: Sequence[str] = ()) -> Abstract
     if arguments.socket:
         return in_pod(arguments.socket)
     hidden = filter(None, [*arguments.hide, os.environ.get("PRIVATE_DATA")])
+    given = vars(arguments)
     options = [
         *(f"--hide={Path(path).resolve()}" for path in hidden),
-        *(f"--{name}={getattr(arguments, name)}" for name in ("memory", "disk") if getattr(arguments, name)),
-        *(f"--{name}" for name in ("loopback", "unconfined") if getattr(arguments, name)),
+        *(f"--allow={path}" for path in arguments.allow),
+        *(f"--{name}={given[name]}" for name in ("memory", "disk", "packages", "checkpoints") if given[name]),
+        *(f"--{name}" for name in ("loopback", "datagrams", "unconfined") if given[name]),
     ]
     return local([*options, *more], dict(arguments.env))
 

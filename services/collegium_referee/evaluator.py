@@ -12,9 +12,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-from collegium_cell import wire
+from collegium_cell import packages, wire
 from collegium_cell.forking import describe_exit, kill_group
 from collegium_referee.cell import PACKAGES, end_process
 from collegium_referee.faults import RunFailed
@@ -79,7 +80,10 @@ def death(status: int, when: str) -> RunFailed:
 
 
 @contextmanager
-def started() -> Iterator[Evaluator]:
+def started(installed: Path | None) -> Iterator[Evaluator]:
+    variables = {name: value for name, value in os.environ.items() if name != "COLLEGIUM_TOKEN"}
+    if installed:
+        variables.update(packages.environment(packages.find(installed)))
     # Removed by both, since either may die without the chance.
     folder = tempfile.mkdtemp(prefix="evaluator-")
     ours, theirs = socket.socketpair()
@@ -87,7 +91,7 @@ def started() -> Iterator[Evaluator]:
         process = subprocess.Popen(
             [sys.executable, "-B", "-m", "collegium_referee.evaluation", str(theirs.fileno()), folder],
             cwd=PACKAGES,
-            env={name: value for name, value in os.environ.items() if name != "COLLEGIUM_TOKEN"},
+            env=variables,
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
             pass_fds=[theirs.fileno()],

@@ -19,6 +19,8 @@ class Mark(NamedTuple):
     feedback: str
     failure: str | None = None
     """What the candidate did, if the value is the task's failScore."""
+    averaged: tuple[str, ...] = ()
+    """The numbers whose mean the value is, if the evaluator gave no score of its own."""
 
 
 def mean(values: list[float]) -> float:

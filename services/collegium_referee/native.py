@@ -30,6 +30,7 @@ def score(cell: CellClient, evaluator: evaluators.Evaluator, run: ActiveRun) -> 
         "seed": lease.seed,
         "resamples": lease.resamples,
         "resampleSeed": lease.resample_seed,
+        "resampleSeconds": lease.resample_seconds,
         "best": lease.best_values,
     }
     with ExitStack() as sockets:

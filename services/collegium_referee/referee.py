@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-import os
-import sys
+import re
+import tempfile
 import threading
 import time
 from contextlib import ExitStack, suppress
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
 
 from collegium_model_apis import APIS
 from collegium_referee import evaluator as evaluators
-from collegium_referee import native, self_reported, shutdown
+from collegium_referee import native, outputs, self_reported, shutdown
 from collegium_referee.archive import ArchiveClient, RunLease
 from collegium_referee.candidate import ActiveRun, Candidate
 from collegium_referee.cell import CellClient, CellLost
@@ -22,21 +24,28 @@ from collegium_referee.faults import Fatal, LeaseLost, RunFailed, fit
 from collegium_referee.output import Output
 from collegium_referee.relay import Models, Relay
 from collegium_referee.subject import SubjectModel
-from collegium_referee.transport import HttpClient, ServiceUnreachable
+from collegium_referee.transport import HttpClient
 
 _LONGEST_POLL = 30
-_MAX_OUTPUT_BYTES = 256 * 2**20
+_IMPORTS_TORCH = re.compile(r"^\s*(import|from) torch\b", re.MULTILINE)
 _MIN_CALLS, _CALLS_PER_ITEM = 1000, 100
 
 
 class Referee:
     def __init__(
-        self, archive: ArchiveClient, gateway: HttpClient | None, cell: CellClient, cleanup: ExitStack
+        self,
+        archive: ArchiveClient,
+        gateway: HttpClient | None,
+        cell: CellClient,
+        cleanup: ExitStack,
+        installed: Path | None = None,
     ) -> None:
         # Not kept: the cell and the evaluator each hold their part of it.
         bundle = archive.bundle()
         self._archive = archive
         self._cell = cell
+        self._cleanup = cleanup
+        self._gpus = bundle.get("gpus")
         self._rules = bundle["rules"]
         self._timeout = parse_duration(self._rules["timeout"])
         max_calls = max(_MIN_CALLS, _CALLS_PER_ITEM * len(bundle["items"]))
@@ -47,7 +56,7 @@ class Referee:
         try:
             cell.prepare(bundle)
             if self._rules["shape"] == "native":
-                self._evaluator = cleanup.enter_context(evaluators.started())
+                self._evaluator = cleanup.enter_context(evaluators.started(installed))
                 self._evaluator.prepare(bundle)
                 self._evaluator.await_ready(self._timeout)
             else:
@@ -79,7 +88,7 @@ class Referee:
             try:
                 report = self._score(run)
                 if report["outcome"] == "scored":
-                    self._keep_outputs(run)
+                    report["unkept"] = outputs.keep(self._archive, run)
             except (SystemExit, KeyboardInterrupt):
                 # So that the run is queued again now, and not after three missed heartbeats.
                 report = {
@@ -93,13 +102,32 @@ class Referee:
             finally:
                 for file in run.outputs.values():
                     file.close()
+            # A candidate that kills itself is run again, and must not go on from where it was.
+            if report["outcome"] != "scored" and report.get("mishap") != "lost":
+                self._forget(lease)
             self._archive.report(lease, report)
+            if report["outcome"] == "scored":
+                self._forget(lease)
+
+    def _forget(self, lease: RunLease) -> None:
+        if self._rules.get("checkpoint"):
+            self._cell.forget(lease.run)
+
+    @cached_property
+    def _compiled(self) -> IO[bytes] | None:
+        content = self._archive.compiled()
+        if not content:
+            return None
+        file = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        file.write(content)
+        file.flush()
+        return file
 
     def _begin(self, lease: RunLease, lost: threading.Event, output: Output) -> ActiveRun:
+        compiled = None if lease.kind == "baseline" else self._compiled
         clock = Clock()
-        return ActiveRun(
-            lease, self._rules, self._timeout, lost, clock, output, Relay(self._models, lease, clock), {}
-        )
+        relay = Relay(self._models, lease, clock)
+        return ActiveRun(lease, self._rules, self._timeout, lost, clock, output, relay, {}, compiled)
 
     def _score(self, run: ActiveRun) -> dict[str, Any]:
         try:
@@ -115,12 +143,14 @@ class Referee:
             "curve": run.output.early_stop.curve or None,
             "hardware": self._cell.hardware,
             "packages": self._cell.packages if run.lease.kind == "baseline" else [],
+            "pins": self._cell.pins if run.lease.kind == "baseline" else [],
             **report,
         }
 
     def _measure(self, run: ActiveRun) -> dict[str, Any]:
         if self._cell.fault:
             raise RunFailed("invalid", self._cell.fault)
+        self._check_gpus(run.lease)
         try:
             if run.lease.command:
                 return self._probe(run)
@@ -137,17 +167,13 @@ class Referee:
         assert command.ending
         return {"exitStatus": command.ending.status}
 
-    def _keep_outputs(self, run: ActiveRun) -> None:
-        room = _MAX_OUTPUT_BYTES
-        for name, file in run.outputs.items():
-            size = os.fstat(file.fileno()).st_size
-            refusal: str | None = f"a run keeps at most {_MAX_OUTPUT_BYTES // 2**20} MiB"
-            try:
-                if size <= room:
-                    refusal = self._archive.keep_output(run.lease, name, file)
-            except ServiceUnreachable as error:
-                refusal = str(error)
-            if refusal:
-                print(f"The output {name!r} of run {run.lease.run} was not kept: {refusal}", file=sys.stderr)
-            else:
-                room -= size
+    def _check_gpus(self, lease: RunLease) -> None:
+        """After the baseline, a sandbox without its GPUs is a broken node's fault, and no candidate's."""
+        why, is_baseline = self._cell.gpu_fault, lease.kind == "baseline"
+        if self._gpus and is_baseline and not why:
+            has_no_cuda = any(re.fullmatch(r"torch .*\+cpu", package) for package in self._cell.packages)
+            if has_no_cuda and any(_IMPORTS_TORCH.search(text) for text in lease.solution.values()):
+                why = "its PyTorch is built for the CPU alone. Use an image with CUDA, such as Collegium's"
+        if why:
+            detail = f"the sandbox was given {self._gpus} GPU{'s' * (self._gpus != 1)}, but {why}"
+            raise RunFailed("invalid" if is_baseline else "error", detail)

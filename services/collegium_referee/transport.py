@@ -105,4 +105,4 @@ class HttpClient:
                 connection.close()
             return connection
         kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
-        return kind(self._url.netloc)
+        return kind(self._url.netloc, blocksize=2**18)

@@ -289,8 +289,16 @@ spec:
                           x-kubernetes-int-or-string: true
                           minimum: 0
                           maxLength: 40
+                  checkGpus:
+                    description: 'Stops a baseline that was given GPUs and cannot use them. Turn it off for a card
+                      that is neither
+
+                      NVIDIA''s nor AMD''s.'
+                    type: boolean
+                    default: true
                   image:
-                    description: Any image with Python 3.9 or later. The default is Collegium's own.
+                    description: Any image with Python 3.9 or later. The default is Collegium's own, with CUDA for
+                      NVIDIA's GPUs.
                     type: string
                     minLength: 1
                     maxLength: 512
@@ -398,6 +406,9 @@ spec:
                 - rule: 'has(self.resources) ? has(oldSelf.resources) && self.resources == oldSelf.resources : !has(oldSelf.resources)'
                   message: is fixed once a campaign is made; make a new campaign to change it
                   fieldPath: .resources
+                - rule: 'has(self.checkGpus) ? has(oldSelf.checkGpus) && self.checkGpus == oldSelf.checkGpus : !has(oldSelf.checkGpus)'
+                  message: is fixed once a campaign is made; make a new campaign to change it
+                  fieldPath: .checkGpus
                 - rule: 'has(self.image) ? has(oldSelf.image) && self.image == oldSelf.image : !has(oldSelf.image)'
                   message: is fixed once a campaign is made; make a new campaign to change it
                   fieldPath: .image

@@ -110,6 +110,7 @@ COLLEGIUM_KEY_{{ . | upper | replace "-" "_" }}
 namespace: {{ .Release.Namespace | quote }}
 namespaces: {{ toJson .Values.namespaces }}
 image: {{ .Values.image.name | quote }}
+cudaImage: {{ .Values.image.cuda | default (printf "%s-cuda" .Values.image.name) | quote }}
 pullPolicy: {{ .Values.image.pullPolicy }}
 signingKeySecret: {{ .Values.signingKeySecret | quote }}
 {{- range $part := list "archive" "gateway" }}
@@ -120,4 +121,5 @@ signingKeySecret: {{ .Values.signingKeySecret | quote }}
     {{- include "collegium.selector" (list $ $part) | nindent 4 }}
 {{- end }}
 workloads: {{ toJson .Values.workloads }}
+packages: {{ toJson (.Values.packages | default dict) }}
 {{- end -}}

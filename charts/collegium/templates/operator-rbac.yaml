@@ -39,7 +39,8 @@ rules:
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [""], resources: [events], verbs: [list, create]}
-  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims], verbs: [get]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, create]}
   # `get` reads a pull secret's labels. The operator asks for its metadata alone, which RBAC cannot say.
   - {apiGroups: [""], resources: [secrets], verbs: [get, create]}
   - {apiGroups: [""], resources: [secrets], verbs: [patch], resourceNames: [collegium-access]}

@@ -19,7 +19,5 @@ def command(
     if file.exists():
         raise CollegiumError(f"{file} exists. Name a new file.")
     with Place.of(state, namespace).administer() as archive:
-        content = archive.request("GET", "/backup").content
-    file.touch(0o600)
-    file.write_bytes(content)
-    show(f"Wrote {file} ({len(content) / 2**20:,.1f} MiB).")
+        archive.download("/backup", file)
+    show(f"Wrote {file} ({file.stat().st_size / 2**20:,.1f} MiB).")

@@ -19,6 +19,7 @@ def command(
     data: options.Data = None,
     private_data: options.PrivateData = None,
     loopback: Annotated[bool, typer.Option("--loopback", help="Let its processes talk over TCP.")] = False,
+    allow_source: options.AllowSource = False,
     unconfined: options.Unconfined = False,
     as_json: options.Json = False,
 ) -> None:
@@ -34,7 +35,8 @@ def command(
 
     files = with_solution(read_task(task), solution) if solution else read_task(task)
     known = Providers.read(providers).with_environment() if subject_model else None
-    with scorer(Machine(data, private_data, unconfined).hiding(task, providers), known) as task_scorer:
+    machine = Machine(data, private_data, unconfined, allow_source=allow_source).hiding(task, providers)
+    with scorer(machine, known) as task_scorer:
         sandbox = {"network": "Loopback" if loopback else "None"}
         score = task_scorer.score(files, subjectModel=subject_model, sandbox=sandbox)
 
@@ -42,8 +44,8 @@ def command(
     for notice in score.notices:
         tell(f"Note: {notice}")
     if as_json:
-        fields = {"outcome", "score", "detail", "metrics", "feedback", "output", "seconds", "usd"}
-        show_json(result.model_dump(mode="json", include=fields))
+        fields = {"outcome", "score", "detail", "metrics", "broken", "feedback", "output", "seconds", "usd"}
+        show_json(result.model_dump(mode="json", include=fields) | {"notices": score.notices})
     else:
         if result.output.strip():
             tell(result.output.rstrip())

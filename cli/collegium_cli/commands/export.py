@@ -35,8 +35,11 @@ def command(
             raise CollegiumError(f"No candidate of {progress.name} beat the baseline, so there is no patch.")
         diff = archive.patch(progress.uid, commit) if commit else b""
         files = exporting.papers(archive, progress.uid) if folder else {}
+        names = []
         if folder and commit:
-            files |= exporting.code_and_outputs(archive, progress.uid, commit) | {"changes.patch": diff}
+            files["changes.patch"] = diff
+            names = exporting.write_winner(archive, progress.uid, commit, folder)
+        names += files
     if folder and not files:
         raise CollegiumError(f"{progress.name} has neither a candidate nor a paper to export.")
     if folder:
@@ -44,9 +47,9 @@ def command(
     if commit and verdict not in ("Confirmed", "Reproduced"):
         tell(f"Note: sealed evidence has not shown this code to be better ({verdict or progress.phase}).")
     if as_json:
-        written = {"folder": folder and str(folder), "files": sorted(files)}
+        written = {"folder": folder and str(folder), "files": sorted(names)}
         show_json({"commit": commit, "verdict": verdict, **written, "patch": diff.decode()})
     elif patch:
         sys.stdout.buffer.write(diff)
     else:
-        show(f"Wrote {folder}: {', '.join(sorted({path.partition('/')[0] for path in files}))}")
+        show(f"Wrote {folder}: {', '.join(sorted({path.partition('/')[0] for path in names}))}")

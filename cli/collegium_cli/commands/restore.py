@@ -16,5 +16,5 @@ def command(
     from collegium_cli.place import Place
 
     with Place.of(state, namespace, create=True).administer() as archive:
-        restored = archive.request("POST", "/backup", file.read_bytes()).json()
+        restored = archive.request("POST", "/backup", file).json()
     show(f"Campaigns restored: {restored['campaigns']}. Papers are indexed again by the next search.")

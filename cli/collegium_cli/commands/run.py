@@ -16,6 +16,7 @@ def command(
     data: options.Data = None,
     private_data: options.PrivateData = None,
     arxiv: Annotated[bool, typer.Option("--arxiv", help="Let laboratories search arXiv.")] = False,
+    allow_source: options.AllowSource = False,
     unconfined: options.Unconfined = False,
     as_json: options.Json = False,
 ) -> None:
@@ -30,7 +31,8 @@ def command(
     from collegium_cli.output import show, show_json, tell
     from collegium_cli.summary import summary
 
-    folder, machine = StateFolder(state), Machine(data, private_data, unconfined).hiding(task, providers)
+    folder = StateFolder(state)
+    machine = Machine(data, private_data, unconfined, allow_source=allow_source).hiding(task, providers)
     try:
         known = Providers.read(providers).with_environment()
         campaigns = run(files, task, folder, machine, known, ["--arxiv"] * arxiv)

@@ -1,6 +1,7 @@
 """Makes this machine's processes match one campaign's Plan, as the operator does with Jobs."""
 
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -11,12 +12,13 @@ from collegium.api.base import Reason
 from collegium.api.calls import OUTAGES
 from collegium.api.campaign import Campaign
 from collegium.api.lab import ResearchLab
-from collegium.api.plan import Desired, Observed, Progress, Workload
+from collegium.api.plan import INSTALLER, Desired, Observed, Progress, Workload
 from collegium.api.status import FINISHED
 from collegium.decisions.plan import plan
+from collegium.decisions.workloads import install_failed
 from collegium.tokens import Claims
 from collegium_cli.local.machine import Machine
-from collegium_cli.local.process import Process, bare_environment, module
+from collegium_cli.local.process import Process, bare_environment, index_environment, module
 from collegium_cli.local.services import Services
 
 PAUSE_SECONDS = 0.1
@@ -73,6 +75,8 @@ class Driver:
     def stop(self) -> None:
         """Ends the processes. An unfinished campaign is suspended, which stops its clock."""
         self._match([])
+        if self.campaign.status.phase in FINISHED:
+            shutil.rmtree(self._services.folder.checkpoints(self.campaign), ignore_errors=True)
         if self._desired is None or self.campaign.status.phase in (*FINISHED, "Pending", "Suspended"):
             return
         archive, campaign = self._services.archive, self.campaign
@@ -92,20 +96,31 @@ class Driver:
 
     def _match(self, workloads: Sequence[Workload]) -> None:
         wanted = {workload.name for workload in workloads}
-        Process.stop([self._processes.pop(name) for name in self._processes.keys() - wanted])
+        unwanted, gpus = self._processes.keys() - wanted, self._machine.gpus
+        Process.stop([self._processes.pop(name) for name in unwanted])
+        for name in unwanted:
+            gpus.take_back((self, name))
         for workload in workloads:
             if workload.name not in self._processes:
-                self._processes[workload.name] = self._start(workload)
+                lent = gpus.lend((self, workload.name), self.campaign.spec.sandbox) if workload.pool else {}
+                if lent is not None:
+                    self._processes[workload.name] = self._start(workload, lent)
 
-    def _start(self, workload: Workload) -> Process:
+    def _start(self, workload: Workload, gpus: dict[str, str]) -> Process:
         services, metadata = self._services, self.campaign.metadata
+        log = services.folder.log(workload.name.rpartition("-")[0], self.campaign)
+        packages = services.folder.packages(self.campaign)
+        if workload.is_installer:
+            arguments = self._machine.installer(workload.needs.requirements, packages)
+            return Process(
+                module("collegium_cell.packages", *arguments), bare_environment() | index_environment(), log
+            )
         environment = bare_environment() | {
             "COLLEGIUM_ARCHIVE_URL": services.archive_url,
             "COLLEGIUM_GATEWAY_URL": services.gateway_url,
             "COLLEGIUM_TOKEN": services.token(Claims.of(workload, metadata.namespace, metadata.uid)),
             "COLLEGIUM_CAMPAIGN": metadata.uid,
         }
-        log = services.folder.log(workload.name.rpartition("-")[0], self.campaign)
         if workload.agent and (command := workload.agent.spec.command):
             own = {
                 "PATH": os.pathsep.join([str(Path(sys.executable).parent), environment.get("PATH", "")]),
@@ -117,13 +132,19 @@ class Driver:
             }
             return Process(command, environment | own, log)
         arguments = self._machine.arguments(self.campaign.spec.sandbox, services.folder.path)
+        if workload.needs.requirements:
+            arguments.append(f"--packages={packages}")
+        if workload.needs.checkpoint and workload.pool:
+            arguments.append(f"--checkpoints={services.folder.checkpoints(self.campaign)}")
         program = ["collegium_agent"] if workload.agent else ["collegium_referee", "--idle", "60"]
-        return Process(module(*program, *arguments), environment | self._machine.environment(), log)
+        return Process(module(*program, *arguments), environment | self._machine.environment() | gpus, log)
 
     def _observe(self, name: str, process: Process) -> Observed:
         status = process.poll()
         if not status:
             return Observed(name=name, state="Running" if status is None else "Succeeded")
+        if name == INSTALLER:
+            return Observed(name=name, state="Failed", trouble=install_failed(process.last_words()))
         message = f"{name} keeps exiting: {process.last_words()} Its log is {process.log}."
         return Observed(name=name, state="Failed", trouble=Reason(reason="CrashLoop", message=message))
 

@@ -1,12 +1,17 @@
 """What this machine gives a sandbox, in place of a pod."""
 
+import os
+import shutil
 import subprocess
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from uv import find_uv_bin
 
 from collegium.api.base import CollegiumError
 from collegium.api.campaign import Sandbox
+from collegium_cli.local.gpus import GpuPool
 
 _CLUSTER_ONLY = {
     "image",
@@ -25,6 +30,8 @@ class Machine:
     unconfined: bool = False
     hidden: tuple[Path, ...] = ()
     """What candidates may not read, wherever it lies."""
+    allow_source: bool = False
+    gpus: GpuPool = field(default_factory=GpuPool)
 
     def hiding(self, *paths: str | Path | None) -> "Machine":
         """Takes arguments as they were given: one may be absent, or the name of a built-in task."""
@@ -68,14 +75,29 @@ class Machine:
 
             arguments += ["--memory", str(int(parse_quantity(memory)))]
         if sandbox.network == "Loopback":
-            arguments.append("--loopback")
+            arguments += ["--loopback", *["--datagrams"] * bool(self.gpus.present)]
+        arguments += _rust_toolchain()
         if self.unconfined:
             arguments.append("--unconfined")
         return arguments
 
+    def installer(self, requirements: list[str], link: Path) -> list[str]:
+        """The arguments of `collegium_cell.packages`. All of a user's campaigns share one store."""
+        store = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "collegium", "packages")
+        options = [f"--uv={find_uv_bin()}", f"--store={store}", f"--link={link}"]
+        return [*options, *["--allow-source"] * self.allow_source, *requirements]
+
     def environment(self) -> dict[str, str]:
         folders = {"DATA": self.data, "PRIVATE_DATA": self.private_data}
         return {name: str(folder.absolute()) for name, folder in folders.items() if folder}
+
+
+def _rust_toolchain() -> list[str]:
+    """rustup keeps it in the home folder. Cargo's own folder stays closed, since it may hold a token."""
+    home, cargo = Path(os.environ.get("RUSTUP_HOME") or Path.home() / ".rustup"), shutil.which("cargo")
+    if not (cargo and home.is_dir()):
+        return []
+    return [f"--allow={home}", f"--allow={Path(cargo).parent}", "--env", f"RUSTUP_HOME={home}"]
 
 
 def ignored(sandbox: Sandbox) -> list[str]:

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -23,6 +24,12 @@ _KEPT = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "PYTHONPATH", "LD_LIB
 def bare_environment() -> dict[str, str]:
     """What a process needs to run Python and find a GPU, and so no key."""
     return {n: v for n, v in os.environ.items() if n in _KEPT or n.startswith(("CUDA_", "NVIDIA_", "OMP_"))}
+
+
+def index_environment() -> dict[str, str]:
+    """How this user reaches a package index."""
+    wanted = re.compile(r"(?i)UV_.*|SSL_CERT_.*|XDG_CONFIG_HOME|(https?|all|no)_proxy")
+    return {name: value for name, value in os.environ.items() if wanted.fullmatch(name)}
 
 
 def module(name: str, *arguments: str) -> list[str]:

@@ -47,11 +47,13 @@ def run(
         drive(drivers, print_progress)
         for driver in drivers:
             progress, results = driver.progress, folder.results(driver.campaign)
-            if progress and progress.finding and progress.finding.commit and not results.exists():
-                exporting.write(
-                    results,
-                    exporting.code_and_outputs(services.archive, progress.uid, progress.finding.commit),
-                )
+            if (
+                progress
+                and progress.finding
+                and progress.finding.commit
+                and not (results / "solution").exists()
+            ):
+                exporting.write_winner(services.archive, progress.uid, progress.finding.commit, results)
         return [driver.campaign for driver in drivers]
 
 

@@ -2,11 +2,11 @@
 
 import json
 import time
-from hashlib import sha256
 from pathlib import Path
 
 from collegium.api.base import CollegiumError
 from collegium.api.campaign import Campaign
+from collegium.local import filename, results_folder
 from collegium_archive.system.files import replace
 
 
@@ -55,17 +55,19 @@ class StateFolder:
         replace(self._campaign_file(campaign.metadata.name), content, self.path / "logs")
 
     def log(self, name: str, campaign: Campaign | None = None) -> Path:
-        return (self.logs(campaign) if campaign else self.path / "logs") / f"{_filename(name)}.log"
+        return (self.logs(campaign) if campaign else self.path / "logs") / f"{filename(name)}.log"
 
     def logs(self, campaign: Campaign) -> Path:
         return self.path / "logs" / campaign.metadata.uid
 
+    def packages(self, campaign: Campaign) -> Path:
+        return self.path / "packages" / campaign.metadata.uid
+
+    def checkpoints(self, campaign: Campaign) -> Path:
+        return self.path / "checkpoints" / campaign.metadata.uid
+
     def results(self, campaign: Campaign) -> Path:
-        return self.given / "results" / _filename(campaign.metadata.name)
+        return results_folder(self.given, campaign)
 
     def _campaign_file(self, name: str) -> Path:
-        return self.path / "campaigns" / f"{_filename(name)}.json"
-
-
-def _filename(name: str) -> str:
-    return name if len(name) <= 200 else f"{name[:180]}-{sha256(name.encode()).hexdigest()[:12]}"
+        return self.path / "campaigns" / f"{filename(name)}.json"

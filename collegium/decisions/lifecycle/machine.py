@@ -8,6 +8,7 @@ An event records what happened. `StepDue`, which follows every event, then takes
 if it is due. At any point the campaign may fail instead. An event that is refused changes nothing.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
 
@@ -17,7 +18,8 @@ from collegium.api.record import PLATFORM
 from collegium.api.runs import Report
 from collegium.api.scalars import format_duration
 from collegium.api.status import FINISHED, Scored
-from collegium.decisions import budget, verification
+from collegium.api.task import TaskRules
+from collegium.decisions import budget, verification, warnings
 from collegium.decisions.lifecycle import effects, events, leasing, outages, reruns
 from collegium.decisions.lifecycle.effects import Effect
 from collegium.decisions.lifecycle.events import Event
@@ -105,8 +107,7 @@ def decide(state: CampaignState, event: Event, now: float) -> tuple[CampaignStat
             else:
                 step.set(closing=state.closing or reason)
         case events.Noticed(notices):
-            known = tuple(dict.fromkeys([*state.notices, *notices]))
-            step.set(notices=known[: max(MOST_NOTICES, len(state.notices))])
+            step.notice(notices)
 
         case events.Heard():
             _hear(step, event)
@@ -161,6 +162,10 @@ class _Step:
 
     def remove(self, run: Run) -> None:
         self.set(runs=tuple(other for other in self.state.runs if other.id != run.id))
+
+    def notice(self, notices: Iterable[str]) -> None:
+        known = tuple(dict.fromkeys([*self.state.notices, *notices]))
+        self.set(notices=known[: max(MOST_NOTICES, len(self.state.notices))])
 
     def ask(self, *asked: Effect) -> None:
         self.effects.extend(asked)
@@ -381,18 +386,33 @@ def _lose(step: _Step, run: Run, cause: str) -> None:
 
 def _finish(step: _Step, run: Run, report: Report, detectable: float | None = None) -> None:
     step.remove(run)
+    if run.kind == "baseline":
+        report = _with_constrained_numbers(step.state.rules, report)
     score = report.score if report.outcome == "scored" else None
     if run.kind == "baseline":
         step.ask(effects.RecordBaseline(run, report, detectable))
         if score is None:
             message = f"The task's own solution did not score ({report.outcome}): {report.detail}"
             _fail(step, Reason(reason="BaselineFailed", message=message))
+        else:
+            step.notice(warnings.after_baseline(step.state.rules, report, detectable))
     elif run.kind in ("experiment", "verification"):
         step.ask(effects.RecordResult(run, report))
     else:
         step.ask(effects.CloseRun(run, report))
+        step.notice(f"Not all of a finalist's outputs were kept: {why}." for why in report.unkept)
         if run.kind == "noise" and score is not None:
             step.set(baseline_again=(*(step.state.baseline_again or ()), score))
+
+
+def _with_constrained_numbers(rules: TaskRules, report: Report) -> Report:
+    """A constraint on a number that the baseline lacks is most likely misspelt. Every run would break it."""
+    missing = [name for name in rules.constraints if name not in report.metrics]
+    if report.outcome != "scored" or not missing:
+        return report
+    given = ", ".join(report.metrics) or "none"
+    detail = f"`constraints` names {missing[0][:200]}, and the run gave no such number. It gave: {given}"
+    return report.model_copy(update={"outcome": "invalid", "score": None, "detail": detail})
 
 
 def _begin_search(step: _Step, event: events.BaselineScored) -> None:
@@ -412,7 +432,8 @@ def _charge(step: _Step, event: events.ResultRecorded) -> None:
         step.set_agent(result.author, experiments=state.entry(result.author).experiments + 1)
     if result.kind == "result" and result.score is not None:
         step.set(behaviours=(*state.behaviours, event.behaviour)[-BEHAVIOURS:])
-        if state.best is None or state.rules.sign * result.score > state.rules.sign * state.best.score:
+        is_best = state.best is None or state.rules.sign * result.score > state.rules.sign * state.best.score
+        if is_best and not result.broken:
             step.set(best=Scored(score=result.score, commit=result.commit, agent=result.author))
 
 

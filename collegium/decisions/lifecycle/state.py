@@ -241,6 +241,9 @@ class CampaignState:
         """The score of the baseline or of an experiment, signed so that more is better."""
         if contribution.score is None or contribution.kind not in ("setup", "result"):
             return None
+        # Everything is measured against the baseline, whatever it breaks.
+        if contribution.broken and contribution.kind == "result":
+            return None
         return contribution.score * self.rules.sign
 
     def entry(self, name: str) -> AgentEntry:

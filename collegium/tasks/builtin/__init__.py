@@ -25,6 +25,7 @@ _TASKS: dict[str, Callable[[], dict[str, bytes]]] = {
     "circle-packing": dict,
     "digits": data.digits,
     "gpqa": partial(_common, "solution.py", "choices.py"),
+    "kernel": dict,
     "math500": partial(_common, "solution.py"),
     "medqa": partial(_common, "solution.py", "choices.py"),
     "mmlu-pro": partial(_common, "solution.py", "choices.py"),

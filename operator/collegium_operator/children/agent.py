@@ -4,8 +4,10 @@ from collegium.api.campaign import Campaign, Sandbox
 from collegium.api.kubernetes import Resources
 from collegium.api.lab import AgentContainer
 from collegium.api.plan import Agent
+from collegium.api.task import TaskNeeds
 from collegium_operator.api_server import Object
-from collegium_operator.children.cell import SOCKET, SOCKET_FOLDER, cell, cell_volumes, installer
+from collegium_operator.children import storage
+from collegium_operator.children.cell import SOCKET, SOCKET_FOLDER, cell, cell_volumes, runtime
 from collegium_operator.children.pod import (
     NO_GPUS,
     hardened_container,
@@ -22,7 +24,9 @@ WORKSPACE = "workspace"
 """The name of the cell's container."""
 
 
-def agent_pod(campaign: Campaign, agent: Agent, token_secret: str, settings: Settings) -> Object:
+def agent_pod(
+    campaign: Campaign, agent: Agent, token_secret: str, settings: Settings, needs: TaskNeeds
+) -> Object:
     own = agent.spec.agent or AgentContainer()
     resources = complete(own.resources, settings.workloads.agent)
     command = own.command or ["python", "-m", "collegium_agent"]
@@ -48,8 +52,11 @@ def agent_pod(campaign: Campaign, agent: Agent, token_secret: str, settings: Set
         sandbox = campaign.spec.sandbox
         container["command"] += ["--socket", SOCKET]
         container["volumeMounts"].append(mount("socket", SOCKET_FOLDER))
-        pod["initContainers"] = [installer(settings), _workspace(sandbox, own, settings)]
+        workspace = _workspace(sandbox, own, settings)
+        pod["initContainers"] = [runtime(settings), workspace]
         pod["volumes"] += cell_volumes(sandbox)
+        if needs.requirements:
+            storage.with_packages(pod, campaign, [workspace])
         pod["imagePullSecrets"] += [secret.to_json() for secret in sandbox.image_pull_secrets]
         # It runs generated code, so it needs the isolation that was chosen for that.
         if sandbox.runtime_class_name:

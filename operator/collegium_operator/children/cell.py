@@ -23,8 +23,15 @@ LAUNCHER = (
 )
 
 
-def installer(settings: Settings) -> Object:
-    command = ["python", "-m", "collegium_operator.install_runtime", LIBRARY]
+def image_of(sandbox: Sandbox, settings: Settings) -> str:
+    asked = sandbox.resources.requests | sandbox.resources.limits
+    needs_cuda = sandbox.resources.gpus and any(kind.startswith("nvidia.com/") for kind in asked)
+    return sandbox.image or (needs_cuda and settings.cuda_image) or settings.image
+
+
+def runtime(settings: Settings, *options: str) -> Object:
+    """The init container that brings Collegium's part into a pod of any image."""
+    command = ["python", "-m", "collegium_operator.install_runtime", LIBRARY, *options]
     return hardened_container("install", command, settings.workloads.referee, settings) | {
         "volumeMounts": [mount("library", LIBRARY)]
     }
@@ -45,7 +52,7 @@ def cell(name: str, sandbox: Sandbox, resources: Resources, settings: Settings, 
     if sandbox.data.public:
         command += ["--data", DATA]
         variables["DATA"] = DATA
-    return hardened_container(name, command, resources, settings, sandbox.image) | {
+    return hardened_container(name, command, resources, settings, image_of(sandbox, settings)) | {
         "env": environment(variables),
         "volumeMounts": [
             *common_mounts("cell-tmp", sandbox),

@@ -4,6 +4,7 @@ from collegium.api.campaign import Campaign
 from collegium.api.plan import Workload
 from collegium_operator import naming
 from collegium_operator.api_server import Object
+from collegium_operator.children import installer
 from collegium_operator.children.agent import agent_pod
 from collegium_operator.children.sandbox import sandbox_pod
 from collegium_operator.settings import Settings
@@ -15,10 +16,13 @@ QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 def job(campaign: Campaign, workload: Workload, token_secret: str, settings: Settings) -> Object:
     if workload.agent:
         role, hint, container = "agent", workload.agent.name, "agent"
-        pod = agent_pod(campaign, workload.agent, token_secret, settings)
+        pod = agent_pod(campaign, workload.agent, token_secret, settings, workload.needs)
+    elif workload.is_installer:
+        role = hint = container = installer.CONTAINER
+        pod = installer.installer_pod(campaign, workload.needs.requirements, settings)
     else:
         role, hint, container = "sandbox", str(workload.pool), "referee"
-        pod = sandbox_pod(campaign, token_secret, settings)
+        pod = sandbox_pod(campaign, token_secret, settings, workload.needs)
     metadata = naming.child_metadata(campaign, naming.child_name(campaign, hint, workload.name))
     metadata["labels"][naming.ROLE] = role
     pod_metadata = {
@@ -36,7 +40,7 @@ def job(campaign: Campaign, workload: Workload, token_secret: str, settings: Set
         },
         "template": {"metadata": pod_metadata, "spec": pod},
     }
-    if not workload.agent and (queue := campaign.spec.sandbox.queue_name):
+    if workload.pool and (queue := campaign.spec.sandbox.queue_name):
         # From here on Kueue owns `suspend`.
         metadata["labels"][QUEUE_LABEL] = queue
         spec["suspend"] = True

@@ -3,6 +3,7 @@
 from collegium.api.campaign import Campaign
 from collegium_operator import naming
 from collegium_operator.api_server import Object
+from collegium_operator.children import installer
 from collegium_operator.settings import Settings
 
 
@@ -27,5 +28,18 @@ def network_policy(campaign: Campaign, settings: Settings) -> Object:
             "podSelector": {"matchLabels": {naming.CAMPAIGN_UID: campaign.metadata.uid}},
             "policyTypes": ["Ingress", "Egress"],
             "egress": [*egress, dns],
+        },
+    }
+
+
+def installer_policy(campaign: Campaign, settings: Settings) -> Object:
+    """Policies add up, so this lets the installer alone reach the package index."""
+    labels = {naming.CAMPAIGN_UID: campaign.metadata.uid, naming.ROLE: installer.CONTAINER}
+    return network_policy(campaign, settings) | {
+        "metadata": naming.child_metadata(campaign, naming.child_name(campaign, "index", "index")),
+        "spec": {
+            "podSelector": {"matchLabels": labels},
+            "policyTypes": ["Egress"],
+            "egress": settings.packages.egress,
         },
     }

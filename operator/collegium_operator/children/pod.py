@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from collegium.api.campaign import Campaign
+from collegium.api.campaign import Campaign, Sandbox
 from collegium.api.kubernetes import Resources
 from collegium_operator.api_server import Object
 from collegium_operator.settings import Settings
@@ -31,6 +31,17 @@ def hardened_pod(settings: Settings) -> Object:
         "nodeSelector": dict(workloads.node_selector),
         "tolerations": [toleration.to_json() for toleration in workloads.tolerations],
     }
+
+
+def placed_pod(sandbox: Sandbox, settings: Settings) -> Object:
+    """On the nodes, and with the isolation, that a campaign chose for its sandboxes."""
+    pod = hardened_pod(settings)
+    pod["nodeSelector"] |= sandbox.node_selector
+    pod["tolerations"] += [toleration.to_json() for toleration in sandbox.tolerations]
+    pod["imagePullSecrets"] += [secret.to_json() for secret in sandbox.image_pull_secrets]
+    if sandbox.runtime_class_name:
+        pod["runtimeClassName"] = sandbox.runtime_class_name
+    return pod
 
 
 def hardened_container(

@@ -1,7 +1,9 @@
 """A sandbox's pod: the referee with the token and the labels, the cell with the candidate and the GPUs."""
 
 from collegium.api.campaign import Campaign
+from collegium.api.task import TaskNeeds
 from collegium_operator.api_server import Object
+from collegium_operator.children import storage
 from collegium_operator.children.cell import (
     DATA,
     SOCKET,
@@ -9,14 +11,15 @@ from collegium_operator.children.cell import (
     cell_volumes,
     claimed,
     common_mounts,
-    installer,
+    image_of,
     launch,
+    runtime,
 )
 from collegium_operator.children.pod import (
     NO_GPUS,
     hardened_container,
-    hardened_pod,
     mount,
+    placed_pod,
     platform_environment,
 )
 from collegium_operator.children.resources import complete
@@ -25,24 +28,21 @@ from collegium_operator.settings import Settings
 PRIVATE_DATA = "/private-data"
 
 
-def sandbox_pod(campaign: Campaign, token_secret: str, settings: Settings) -> Object:
+def sandbox_pod(campaign: Campaign, token_secret: str, settings: Settings, needs: TaskNeeds) -> Object:
     sandbox = campaign.spec.sandbox
-    pod = hardened_pod(settings)
-    pod["nodeSelector"] |= sandbox.node_selector
-    pod["tolerations"] += [toleration.to_json() for toleration in sandbox.tolerations]
-    pod["imagePullSecrets"] += [secret.to_json() for secret in sandbox.image_pull_secrets]
-    if sandbox.runtime_class_name:
-        pod["runtimeClassName"] = sandbox.runtime_class_name
-    resources = complete(sandbox.resources, settings.workloads.cell)
+    referee = _referee(campaign, token_secret, settings)
+    own_cell = cell("cell", sandbox, complete(sandbox.resources, settings.workloads.cell), settings)
     own_volumes = [{"name": "referee-tmp", "emptyDir": {}}, *claimed("private-data", sandbox.data.private)]
-    return pod | {
-        "initContainers": [installer(settings)],
-        "containers": [
-            _referee(campaign, token_secret, settings),
-            cell("cell", sandbox, resources, settings),
-        ],
+    pod = placed_pod(sandbox, settings) | {
+        "initContainers": [runtime(settings)],
+        "containers": [referee, own_cell],
         "volumes": cell_volumes(sandbox) + own_volumes,
     }
+    if needs.requirements:
+        storage.with_packages(pod, campaign, [referee, own_cell])
+    if needs.checkpoint:
+        storage.with_checkpoints(pod, campaign, own_cell)
+    return pod
 
 
 def _referee(campaign: Campaign, token_secret: str, settings: Settings) -> Object:
@@ -55,7 +55,9 @@ def _referee(campaign: Campaign, token_secret: str, settings: Settings) -> Objec
         mounts.append(mount("private-data", PRIVATE_DATA, read_only=True))
     idle, tenure = settings.workloads.sandbox_idle_seconds, settings.workloads.sandbox_tenure_seconds
     command = launch("collegium_referee", "--socket", SOCKET, "--idle", str(idle), "--tenure", str(tenure))
-    return hardened_container("referee", command, settings.workloads.referee, settings, sandbox.image) | {
+    return hardened_container(
+        "referee", command, settings.workloads.referee, settings, image_of(sandbox, settings)
+    ) | {
         "env": platform_environment(campaign, token_secret, settings, variables),
         "volumeMounts": mounts,
     }

@@ -1,6 +1,6 @@
 """A referee leases a run, shows that it is alive, and hands in what came of it."""
 
-import asyncio
+from collections.abc import AsyncIterable, AsyncIterator
 from dataclasses import dataclass
 
 from collegium.api.runs import MAX_OUTPUT_BYTES, Lease, Report
@@ -61,16 +61,14 @@ class RunCommands:
             met_outage = report.outcome == "timeout" and self.calls.of_lease(run.id, report.epoch).outages > 0
             change.apply(events.RunReported(run.id, report, met_outage, detectable))
 
-    async def keep_output(self, run: RunSummary, epoch: int, path: str, content: bytes) -> None:
-        size = self.runs.output_bytes(run.id, besides=path) + len(content)
-        if not self.heartbeat(run, epoch).keep_outputs or size > MAX_OUTPUT_BYTES:
-            raise TooLarge(
-                "TooLarge", f"A finalist's outputs may take {MAX_OUTPUT_BYTES // 2**20} MiB in all."
-            )
-        blob = await asyncio.to_thread(self.blobs.put, content)
+    async def keep_output(self, run: RunSummary, epoch: int, path: str, parts: AsyncIterable[bytes]) -> None:
+        if not (self.heartbeat(run, epoch).keep_outputs or run.kind == "baseline"):
+            raise TooLarge("TooLarge", "Only a finalist's first sealed run keeps its outputs.")
+        room = MAX_OUTPUT_BYTES - self.runs.output_bytes(run.id, besides=path)
+        blob, size = await self.blobs.put_stream(_at_most(room, parts))
         with self.lifecycle.changing(run.campaign) as change:
             change.campaign.held_run(run.id, epoch)
-            self.runs.keep_output(run.id, path, blob, len(content))
+            self.runs.keep_output(run.id, path, blob, size)
 
     async def _detectable(self, campaign: CampaignState, report: Report) -> float | None:
         """The smallest gain that the sealed evidence is likely to show."""
@@ -80,3 +78,13 @@ class RunCommands:
         return await self.workers.run(
             verdict.detectable, campaign.rules, report, sealed, asked.finalists, float(asked.alpha), developed
         )
+
+
+async def _at_most(room: int, parts: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+    async for part in parts:
+        room -= len(part)
+        if room < 0:
+            raise TooLarge(
+                "TooLarge", f"A finalist's outputs may take {MAX_OUTPUT_BYTES // 2**30} GiB in all."
+            )
+        yield part

@@ -13,7 +13,18 @@ from collegium_archive.stores.record.store import SCRIPT_FILE, RecordStore
 
 BEST, LATEST = 20, 150
 """It carries so many of the best results, of the latest results, and of the latest notes."""
-_FACTS = {"outcome", "score", "gain", "signals", "metrics", "feedback", "detail", "seconds", "script"}
+_FACTS = {
+    "outcome",
+    "score",
+    "gain",
+    "signals",
+    "metrics",
+    "broken",
+    "feedback",
+    "detail",
+    "seconds",
+    "script",
+}
 
 
 def carry_over(record: RecordStore, earlier: EarlierCampaigns, campaign: CampaignState) -> list[Event]:

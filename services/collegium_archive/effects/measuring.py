@@ -23,6 +23,10 @@ def score_of(report: Report) -> float | None:
     return report.score if report.outcome == "scored" else None
 
 
+def broken_by(campaign: CampaignState, report: Report) -> list[str]:
+    return campaign.rules.broken_by(report.metrics) if report.outcome == "scored" else []
+
+
 @dataclass(frozen=True)
 class Measurer:
     record: RecordStore
@@ -41,9 +45,10 @@ class Measurer:
         gain = None
         if score is not None and base is not None:
             gain = max(-MOST_GAIN, min(sign * (score - base), MOST_GAIN))
-        if score is not None and sign * score > sign * (view.leaders(1)[0].score or 0):
+        is_allowed = not broken_by(campaign, report)
+        if score is not None and is_allowed and sign * score > sign * (view.leaders(1)[0].score or 0):
             shown = ["best", *shown]
-        model = self._credit_model(campaign, view.reader.name, report, gain)
+        model = self._credit_model(campaign, view.reader.name, report, gain if is_allowed else None)
         return {"signals": shown, "gain": gain, "model": model}
 
     def judge(self, campaign: CampaignState, commit: str, report: Report) -> Judgement | None:

@@ -14,12 +14,12 @@ from collegium.decisions.lifecycle.events import BaselineScored, ResultRecorded
 from collegium.decisions.lifecycle.state import CampaignState, Run
 from collegium.decisions.strategies import STRATEGIES
 from collegium.providers import Providers
-from collegium_archive.effects.measuring import Measurer, score_of
+from collegium_archive.effects.measuring import Measurer, broken_by, score_of
 from collegium_archive.effects.sealing import sealed_repeats
 from collegium_archive.queries.agent_view import AgentView, guest
 from collegium_archive.stores.blobs import BlobStore
 from collegium_archive.stores.calls import CallStore
-from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.stores.record.store import PINS_FILE, RecordStore
 from collegium_archive.stores.runs import RunStore
 from collegium_archive.stores.tasks import TaskStore
 
@@ -106,6 +106,7 @@ class ResultRecorder:
             solution,
             self._attachments(campaign, report),
             score=score_of(report),
+            broken=broken_by(campaign, report),
             usd=budget.to_usd(self.calls.unattributed_cost(campaign.uid, author, run.id)),
             at=Moment(
                 experiments=campaign.experiments + is_charged,
@@ -125,6 +126,8 @@ class ResultRecorder:
             items = self.tasks.of(campaign).development
             by_item = [[item.id, value] for item, value in zip(items, report.values, strict=False)]
             attachments["items.json"] = json.dumps(by_item, separators=(",", ":")).encode()
+        if report.pins:
+            attachments[PINS_FILE] = "".join(f"{pin}\n" for pin in report.pins).encode()
         if report.curve:
             attachments["curve.json"] = json.dumps(report.curve).encode()
         return attachments

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from collegium.api.calls import ApiName
 from collegium.api.runs import Bundle, Lease, Pool
 from collegium.api.task import Task
 from collegium.decisions import verdict
@@ -18,6 +17,8 @@ from collegium_archive.stores.blobs import BlobFolder, BlobStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import ITEMS, TaskStore
 from collegium_archive.system.workers import WorkerPool
+
+FORECAST_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,13 @@ class LeaseQuery:
         subject, folder = campaign.spec.subject_model, self.blobs.folder
         is_provided = (subject or "").partition("/")[0] in self.providers.providers
         api = self.providers.plain_api(subject) if subject and is_provided else "chat"
-        return await self.workers.run_if_large(folder.size(task), _bundle, folder, task, sealed, subject, api)
+        sandbox = campaign.spec.sandbox
+        more = {
+            "subject_model": subject,
+            "subject_api": api,
+            "gpus": sandbox.resources.gpus * sandbox.check_gpus,
+        }
+        return await self.workers.run_if_large(folder.size(task), _bundle, folder, task, sealed, more)
 
     def lease(self, campaign: CampaignState, run: Run) -> Lease:
         assert run.seed is not None
@@ -51,6 +58,7 @@ class LeaseQuery:
             heartbeat_seconds=HEARTBEAT_SECONDS,
             wall_seconds=run.wall_seconds,
             resamples=verdict.RESAMPLES if run.kind in ("sealed", "baseline") else 0,
+            resample_seconds=FORECAST_SECONDS if run.kind == "baseline" else None,
             resample_seed=int.from_bytes(sha256(campaign.uid.encode()).digest()[:3]),
             keep_outputs=run.keep_outputs,
             command=run.probe.command if run.probe else None,
@@ -78,7 +86,7 @@ class LeaseQuery:
         }
 
 
-def _bundle(blobs: BlobFolder, blob: str, sealed: bytes | None, subject: str | None, api: ApiName) -> bytes:
+def _bundle(blobs: BlobFolder, blob: str, sealed: bytes | None, more: dict[str, Any]) -> bytes:
     task = Task.model_validate_json(blobs.get(blob))
     items = task.development if sealed is None else ITEMS.validate_json(sealed)
     # The task's timeout was chosen for the development items.
@@ -88,7 +96,6 @@ def _bundle(blobs: BlobFolder, blob: str, sealed: bytes | None, subject: str | N
         public=task.public,
         hidden=task.hidden,
         items=items,
-        subject_model=subject,
-        subject_api=api,
+        **more,
     )
     return bundle.model_dump_json().encode()

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from collegium.api.plan import AgentProgress, Progress
 from collegium.api.status import Forecast, ModelStatus, Spent
+from collegium.api.task import TaskNeeds
 from collegium.decisions import budget
 from collegium.decisions.lifecycle import outages
 from collegium.decisions.lifecycle.state import CampaignState
@@ -25,7 +26,7 @@ class ProgressQuery:
     clock: Clock
 
     def of(self, campaign: CampaignState) -> Progress:
-        totals = self.totals.of_campaign(campaign.uid)
+        totals, rules = self.totals.of_campaign(campaign.uid), campaign.task_rules
         return Progress(
             uid=campaign.uid,
             namespace=campaign.namespace,
@@ -33,6 +34,9 @@ class ProgressQuery:
             revision=campaign.desired.revision,
             phase=campaign.phase,
             task=campaign.task,
+            needs=TaskNeeds(requirements=rules.requirements, checkpoint=rules.checkpoint)
+            if rules
+            else TaskNeeds(),
             notices=self._notices(campaign),
             obstacle=self.obstacles.of(campaign),
             outage=outages.stalled_on(campaign, self.clock()),

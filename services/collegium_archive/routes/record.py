@@ -1,5 +1,6 @@
 """Routes that read a campaign's contributions."""
 
+import json
 from random import Random
 from typing import Annotated
 
@@ -8,14 +9,14 @@ from fastapi.responses import FileResponse
 
 from collegium.api.agents import ScoredItem
 from collegium.api.record import Contribution, Match, Node, Script, Solution, Tally
-from collegium.api.task import TaskFiles
+from collegium.api.task import Packages, TaskFiles
 from collegium.decisions.refusals import NotFound
 from collegium_archive.queries.circumstances import Circumstances
 from collegium_archive.routes.access import AsOwner, AsReader
 from collegium_archive.routes.parts import Given
 from collegium_archive.stores.blobs import BlobStore
 from collegium_archive.stores.record.clusters import ClusterStore
-from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.stores.record.store import PINS_FILE, RecordStore
 from collegium_archive.stores.record.views import NODE_VIEWS, OWN_VIEWS, TALLY_VIEWS
 from collegium_archive.stores.runs import RunStore
 from collegium_archive.stores.tasks import TaskStore
@@ -97,6 +98,14 @@ async def output(
     if blob is None:
         raise NotFound("OutputNotFound", f"Contribution {commit} has no output {path}.")
     return FileResponse(blobs.folder.path(blob), media_type="application/octet-stream")
+
+
+@router.get("/packages")
+async def packages(campaign: AsOwner, record: Given[RecordStore], blobs: Given[BlobStore]) -> Packages:
+    rules, baseline = campaign.rules, record.view(campaign.uid).baseline()
+    pins = (record.attachment(campaign.uid, baseline.commit, PINS_FILE) or b"").decode().split()
+    installed = json.loads(blobs.get(campaign.packages)) if campaign.packages else []
+    return Packages(requirements=rules.requirements, pins=pins, installed=installed)
 
 
 @router.get("/search")

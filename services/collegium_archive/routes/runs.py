@@ -3,6 +3,7 @@
 import time
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse
 
 from collegium.api.runs import Bundle, Heartbeat, Lease, Report, Texts, Vectors
 from collegium.api.scalars import FilePath
@@ -12,6 +13,8 @@ from collegium_archive.commands.runs import RunCommands
 from collegium_archive.queries.leases import LeaseQuery
 from collegium_archive.routes.access import AsAnyone, AsReferee, AsRefereeOfRun, Key, Wait
 from collegium_archive.routes.parts import Given
+from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.runs import RunStore
 from collegium_archive.stores.search.embedder import Embedder
 from collegium_archive.system.live_output import LiveOutput
 from collegium_archive.system.signals import Signals
@@ -22,6 +25,13 @@ router = APIRouter()
 @router.get("/campaigns/{uid}/task", response_model=Bundle)
 async def bundle(referee: AsReferee, leases: Given[LeaseQuery]) -> Response:
     return Response(await leases.bundle(referee.campaign, referee.pool), media_type="application/json")
+
+
+@router.get("/campaigns/{uid}/compiled")
+async def compiled(referee: AsReferee, runs: Given[RunStore], blobs: Given[BlobStore]) -> Response:
+    """What compilers cached during the baseline's run, as a tar file."""
+    blob = runs.baseline_output(referee.campaign.uid)
+    return FileResponse(blobs.folder.path(blob)) if blob else Response(status_code=204)
 
 
 @router.post("/campaigns/{uid}/leases", response_model=Lease)
@@ -62,9 +72,7 @@ async def report(run: AsRefereeOfRun, report: Report, commands: Given[RunCommand
 async def keep_output(
     run: AsRefereeOfRun, request: Request, path: FilePath, epoch: int, commands: Given[RunCommands]
 ) -> None:
-    # A lease that has ended is refused before its file is read.
-    commands.heartbeat(run, epoch)
-    await commands.keep_output(run, epoch, path, await request.body())
+    await commands.keep_output(run, epoch, path, request.stream())
 
 
 @router.post("/embeddings")

@@ -1,6 +1,7 @@
 """Tasks, papers, uploads, outputs and transcripts, by digest."""
 
 import asyncio
+from collections.abc import AsyncIterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -36,6 +37,17 @@ class BlobFolder:
         if not self.path(digest).exists():
             files.replace(self.path(digest), content, self.staging)
         return digest
+
+    async def put_stream(self, parts: AsyncIterable[bytes]) -> tuple[str, int]:
+        """The digest and the size. Only a part at a time is in memory."""
+        hashed, size = sha256(), 0
+        with files.drafted(self.staging) as draft:
+            async for part in parts:
+                hashed.update(part)
+                size += await asyncio.to_thread(draft.write, part)
+            digest = f"sha256:{hashed.hexdigest()}"
+            await asyncio.to_thread(files.keep_draft, draft, self.path(digest))
+        return digest, size
 
     def put_all(self, contents: list[bytes]) -> None:
         files.replace_all({self.path(digest_of(content)): content for content in contents}, self.staging)

@@ -162,6 +162,12 @@ class RunStore:
         query = select(OUTPUTS).where(OUTPUTS.c.run.in_(sealed)).order_by(OUTPUTS.c.path)
         return {row.path: row.blob for row in self._database.rows(query)}
 
+    def baseline_output(self, uid: str) -> str | None:
+        """The blob of the one file that a baseline leaves: what its compilers cached."""
+        baseline = select(RUNS.c.id).filter_by(campaign=uid, state="done", kind="baseline")
+        blob: str | None = self._database.value(select(OUTPUTS.c.blob).where(OUTPUTS.c.run.in_(baseline)))
+        return blob
+
     def _insert(self, uid: str, run: Run) -> Run:
         if run.seed is None:
             run = replace(run, seed=secrets.randbelow(2**31))

@@ -1,8 +1,10 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 from uuid import uuid4
 
 
@@ -19,18 +21,35 @@ def replace_all(contents: Mapping[Path, bytes], staging: Path) -> None:
         _sync(folder)
 
 
-def _put(path: Path, content: bytes, staging: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = staging / uuid4().hex
+@contextmanager
+def drafted(staging: Path) -> Iterator[BinaryIO]:
+    """A new file, which is removed afterwards unless it has been given its place."""
+    path = staging / uuid4().hex
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except BaseException:
-        draft.unlink(missing_ok=True)
-        raise
+        with path.open("wb") as file:
+            yield file
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def keep_draft(draft: BinaryIO, path: Path) -> None:
+    """It is on the disk when this returns."""
+    _move(draft, path)
+    _sync(path.parent)
+    _sync(path.parent.parent)
+
+
+def _put(path: Path, content: bytes, staging: Path) -> None:
+    with drafted(staging) as draft:
+        draft.write(content)
+        _move(draft, path)
+
+
+def _move(draft: BinaryIO, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft.flush()
+    os.fsync(draft.fileno())
+    Path(draft.name).replace(path)
 
 
 def flush(paths: Iterable[Path], root: Path) -> None:

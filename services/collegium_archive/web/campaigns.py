@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from collegium.api.approvals import Decision
 from collegium.api.record import MESSAGE, Contribution, Node, OwnersMessage
+from collegium.api.task import TaskRules
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium.decisions.refusals import NotFound
 from collegium_archive.commands.approvals import ApprovalCommands
@@ -74,6 +75,7 @@ async def campaign(
         chart=charts.progress(runs, by, rules.direction == "maximize")
         if rules and campaign.baseline
         else None,
+        trade_offs=_trade_offs(runs, rules) if rules and campaign.baseline else {},
         every=every,
         budgets=budgets(campaign),
         approvals=approvals.waiting(campaign),
@@ -139,6 +141,13 @@ async def graph(
         nodes=whole.named(view, PAGE) if view in NODE_VIEWS else [],
         tallies=whole.tallies(view, PAGE, campaign.task_rules) if view in TALLY_VIEWS else [],
     )
+
+
+def _trade_offs(runs: list[Contribution], rules: TaskRules) -> dict[str, charts.Chart]:
+    return {
+        name: charts.trade_off(runs, name, constraint, rules.direction == "maximize")
+        for name, constraint in rules.constraints.items()
+    }
 
 
 def _winner(view: RecordView, campaign: CampaignState) -> Contribution | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from collegium.api.record import Contribution, Moment
+from collegium.api.task import Constraint
 from collegium_archive.web.rendering import duration, figure
 
 Axis = Literal["experiments", "usd", "seconds"]
@@ -34,6 +35,7 @@ class Chart:
     authors: list[tuple[str, int]]
     baseline: float | None = None
     best: str = ""
+    bounds: tuple[float, ...] = ()
     edges: str = ""
     ancestry: str = ""
 
@@ -46,11 +48,26 @@ def progress(runs: Sequence[Contribution], axis: Axis, maximize: bool) -> Chart:
     )
     path, best = "", None
     for point in chart.points:
-        if point.contribution.score is not None and (best is None or (point.y < best) == maximize):
+        counts = point.contribution.score is not None and not (point.contribution.broken and best is not None)
+        if counts and (best is None or (point.y < best) == maximize):
             path += f"M{point.x} {point.y}" if best is None else f"H{point.x}V{point.y}"
             best = point.y
     end = f"H{max(point.x for point in chart.points)}" if path else ""
     return replace(chart, best=path + end)
+
+
+def trade_off(runs: Sequence[Contribution], name: str, constraint: Constraint, maximize: bool) -> Chart:
+    """Score against a constrained number. The line joins the runs that no other beats at both."""
+    shown = [run for run in runs if run.score is not None and name in run.metrics]
+    bounds = [bound for bound in (constraint.min, constraint.max) if bound is not None]
+    chart = _lay_out(shown, lambda run: run.metrics[name], figure, 250, whole=False, bounds=bounds)
+    across, up = -1 if constraint.max is None else 1, 1 if maximize else -1
+    front: list[Point] = []
+    for point in sorted(chart.points, key=lambda point: (across * point.x, up * point.y)):
+        if not front or up * point.y < up * front[-1].y:
+            front.append(point)
+    path = "".join(f"H{p.x}V{p.y}" if place else f"M{p.x} {p.y}" for place, p in enumerate(front))
+    return replace(chart, best=path)
 
 
 def graph(contributions: Sequence[Contribution], ancestry: Collection[str]) -> Chart:
@@ -74,8 +91,9 @@ def _lay_out(
     label: Callable[[float], str],
     bottom: int,
     whole: bool,
+    bounds: Sequence[float] = (),
 ) -> Chart:
-    x, x_ticks = _scale([x_of(one) for one in shown], LEFT + 10, RIGHT - 10, whole)
+    x, x_ticks = _scale([*map(x_of, shown), *bounds], LEFT + 10, RIGHT - 10, whole)
     y, y_ticks = _scale([one.score for one in shown if one.score is not None], bottom - 8, TOP, False)
     kinds = {"failed" if one.outcome else "words" for one in shown if one.score is None}
     lanes = {name: bottom + LANE * row - 8.0 for row, name in enumerate(sorted(kinds), start=1)}
@@ -100,6 +118,7 @@ def _lay_out(
         x_ticks=[(x(tick), label(tick)) for tick in x_ticks],
         y_ticks=[(y(tick), figure(tick, 6)) for tick in y_ticks],
         lanes=[(place, name) for name, place in lanes.items()],
+        bounds=tuple(map(x, bounds)),
         authors=list(authors.items()),
         baseline=None if baseline is None else y(baseline),
     )

@@ -26,11 +26,13 @@ _UTIME_NOW, _UTIME_OMIT = (1 << 30) - 1, (1 << 30) - 2
 class Broker:
     """Each handler returns the call's result, raises its error, or returns None to let the kernel go on."""
 
-    def __init__(self, listener: int, file_access: FileAccess, descendants: Descendants) -> None:
+    def __init__(
+        self, listener: int, file_access: FileAccess, descendants: Descendants, checkpoint: Path | None
+    ) -> None:
         self.listener = listener
         self.postponed: list[Notification] = []
         self._file_access = file_access
-        self._own = (file_access.scratch, file_access.shared_memory)
+        self._own = (file_access.scratch, file_access.shared_memory, *filter(None, [checkpoint]))
         self._descendants = descendants
         self._handlers: dict[str, Callable[[Notification], int | None]] = {
             "connect": lambda notification: connections.connect(notification, self._own, descendants),

@@ -50,5 +50,8 @@ class Ruleset:
 
     def enter(self) -> None:
         kernel.call("landlock_restrict_self", self._descriptor, 0)
-        # Whoever kept the descriptor could add rules for the runs that follow.
+        self.close()
+
+    def close(self) -> None:
+        """Whoever kept the descriptor could add rules for the runs that follow."""
         os.close(self._descriptor)

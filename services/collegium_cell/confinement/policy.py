@@ -40,13 +40,15 @@ _OPENS = {"open": 1, "openat": 2}
 """Each with the position of its flags."""
 
 
-def rules(abi: int, *, container: bool, loopback: bool, thread_names: bool) -> list[Rule]:
+def rules(
+    abi: int, *, container: bool, loopback: bool, thread_names: bool, datagrams: bool = False
+) -> list[Rule]:
     return [
         *(Rule(name, fail(EPERM)) for name in (*_OUTLIVE_THE_RUN, *_REACH_INTO_THE_KERNEL)),
         # Reported missing, so that libraries fall back on the older calls.
         *(Rule(name, fail(ENOSYS)) for name in _OPAQUE_TO_SECCOMP),
         Rule("clone", fail(EPERM), (Argument(0, _CLONE_NEWUSER, _CLONE_NEWUSER),)),
-        *_sockets(container, loopback),
+        *_sockets(container or datagrams, loopback),
         *_processes(abi),
         *_files(abi),
         *([] if container else _shared_memory()),
@@ -54,9 +56,9 @@ def rules(abi: int, *, container: bool, loopback: bool, thread_names: bool) -> l
     ]
 
 
-def _sockets(container: bool, loopback: bool) -> Iterator[Rule]:
+def _sockets(datagrams: bool, loopback: bool) -> Iterator[Rule]:
     # A datagram names its receiver without connecting, and outside a container there are receivers.
-    kinds = [socket.SOCK_STREAM, socket.SOCK_SEQPACKET, *([socket.SOCK_DGRAM] if container else [])]
+    kinds = [socket.SOCK_STREAM, socket.SOCK_SEQPACKET, *([socket.SOCK_DGRAM] if datagrams else [])]
     for name in ("socket", "socketpair"):
         for kind in kinds:
             yield Rule(name, ALLOW, (Argument(0, socket.AF_UNIX), Argument(1, kind, 0xF)))

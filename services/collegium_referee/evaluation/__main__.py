@@ -20,8 +20,8 @@ from collegium_referee.faults import RunFailed
 
 
 def load(folder: Path, bundle: dict[str, Any]) -> Scoring:
-    files = {**bundle["public"], **bundle["hidden"]}
-    scratch.write_files(folder, {name: b64decode(content) for name, content in files.items()})
+    files = {name: b64decode(content) for name, content in {**bundle["public"], **bundle["hidden"]}.items()}
+    scratch.write_files(folder, files)
     os.chdir(folder)
     sys.argv[:] = ["evaluator.py"]
     try:
@@ -30,7 +30,8 @@ def load(folder: Path, bundle: dict[str, Any]) -> Scoring:
         raise blame(folder, error, "evaluator.py cannot be imported") from None
     if not callable(getattr(module, "evaluate", None)):
         raise RunFailed("invalid", "evaluator.py has no function evaluate(candidate, item); add one")
-    return Scoring(folder, module, bundle["rules"], bundle["items"])
+    is_timed = any(b".timed" in content for name, content in files.items() if name.endswith(".py"))
+    return Scoring(folder, module, bundle["rules"], bundle["items"], is_timed)
 
 
 def evaluate(scoring: Scoring, order: wire.Message) -> None:
@@ -38,13 +39,16 @@ def evaluate(scoring: Scoring, order: wire.Message) -> None:
     forking.reseed(order.header["seed"])
     connections = Channels(channels, results)
     try:
-        report = scoring.score(CandidateProxy(connections, scoring.rules["entry"]), order.header["best"])
+        candidate = CandidateProxy(connections, scoring.rules["entry"], scoring.is_timed)
+        report = scoring.score(candidate, order.header["best"])
     except RunFailed as failure:
         connections.end_run({"outcome": failure.outcome, "detail": failure.detail})
     resampling = bool(order.header["resamples"] and scoring.aggregates)
     connections.conclude({**report, "resampling": resampling})
     if resampling:
-        resamples = scoring.resample(order.header["resamples"], order.header["resampleSeed"])
+        resamples = scoring.resample(
+            *(order.header[name] for name in ("resamples", "resampleSeed", "resampleSeconds"))
+        )
         wire.send(results, {"resamples": resamples})
 
 

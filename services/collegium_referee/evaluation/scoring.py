@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import random
+import time
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -20,11 +21,19 @@ from collegium_referee.evaluation.proxy import CandidateProxy
 from collegium_referee.faults import CandidateError, RunFailed
 from collegium_referee.marks import Mark, mean, summarize
 
+_FEWEST_RESAMPLES = 8
+
 
 class Scoring:
     def __init__(
-        self, folder: Path, module: ModuleType, rules: dict[str, Any], items: list[dict[str, Any]]
+        self,
+        folder: Path,
+        module: ModuleType,
+        rules: dict[str, Any],
+        items: list[dict[str, Any]],
+        is_timed: bool,
     ) -> None:
+        self.is_timed = is_timed
         self.rules = rules
         self.aggregates = bool(items) and hasattr(module, "aggregate")
         self._folder = folder
@@ -53,12 +62,13 @@ class Scoring:
         values = [_finite(mark) for mark in marks]
         return {**summarize(marks), "score": mean(values), "values": values if self._rows else None}
 
-    def resample(self, count: int, seed: int) -> list[float | None]:
+    def resample(self, count: int, seed: int, seconds: float | None) -> list[float | None]:
         """The aggregate over groups drawn with replacement. One seed draws the same groups for every run."""
         draw = random.Random(seed)
         warnings.simplefilter("ignore")
         results: list[float | None] = []
-        for _ in range(count):
+        deadline = time.monotonic() + (seconds or math.inf)
+        while len(results) < count and (len(results) < _FEWEST_RESAMPLES or time.monotonic() < deadline):
             chosen = [index for group in draw.choices(self._groups, k=len(self._groups)) for index in group]
             values, rows = [self._values[i] for i in chosen], [self._intact_rows[i] for i in chosen]
             try:

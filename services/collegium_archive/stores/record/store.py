@@ -21,6 +21,7 @@ from collegium_archive.system import Clock
 
 FACTS = ".collegium/"
 """The folder of a commit that holds what is not code."""
+PINS_FILE = "pins.txt"
 SCRIPT_FILE = "script"
 """The attachment that holds a note's script."""
 EVERYTHING = Scope()
