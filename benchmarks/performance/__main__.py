@@ -12,6 +12,7 @@ LOCAL = (
     "experiments",
     "sandbox",
     "shell",
+    "timing",
     "search",
     "gateway",
     "history",

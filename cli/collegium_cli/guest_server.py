@@ -35,7 +35,9 @@ def serve(join: Callable[[], AbstractContextManager[Participant]], folder: Path)
     def call(name: str, arguments: Mapping[str, Any]) -> ToolResult:
         try:
             with join() as me:
-                context = ToolContext(me.archive, me.uid, LocalFolder(folder), OFFERED, _next_step)
+                context = ToolContext(
+                    me.archive, me.uid, LocalFolder(folder, me.campaign), OFFERED, _next_step
+                )
                 context.heard = heard
                 result = tools.call(context, name, arguments)
                 said = [result.text, *context.unheard(me.archive.news(me.uid).messages)]

@@ -29,10 +29,13 @@ _PUBLISH: dict[Writing, str] = {
 class Participant:
     archive: Archive
     uid: str
+    campaign: str | None = None
 
     def use(self, name: str, folder: Path = Path(), /, **arguments: object) -> ToolResult:
         """Calls one of the tools that agents have."""
-        context = ToolContext(self.archive, self.uid, LocalFolder(folder), next_step=next_command)
+        context = ToolContext(
+            self.archive, self.uid, LocalFolder(folder, self.campaign), next_step=next_command
+        )
         return TOOLS[name].parse(arguments, f"collegium {name}").run(context)
 
 
@@ -56,11 +59,14 @@ def next_command(brief: Brief) -> str | None:
 
 @contextmanager
 def participant(
-    campaign: str | None, name: str | None, state: Path | None, namespace: str | None
+    campaign: str | None, name: str | None, state: Path | None, namespace: str | None, folder: Path = Path()
 ) -> Iterator[Participant]:
+    """Without a `campaign`, it is the one that `folder` was checked out from, if it is a checkout."""
     if "COLLEGIUM_TOKEN" in os.environ:
         yield Participant(*Archive.from_environment())
         return
     name = name or re.sub(r"[^a-z0-9]+", "-", getpass.getuser().lower()).strip("-")[:40] or "person"
+    checkout = LocalFolder.around(folder).checkout
+    campaign = campaign or (checkout.campaign if checkout else None)
     with Place.of(state, namespace).visit(campaign, at_work=True) as (archive, progress):
-        yield Participant(archive.as_guest(name), progress.uid)
+        yield Participant(archive.as_guest(name), progress.uid, progress.name)

@@ -22,7 +22,7 @@ class Place:
 
     @classmethod
     def of(cls, state: Path | None, namespace: str | None, create: bool = False) -> "Place":
-        if state is None and (namespace or not DEFAULT_STATE.is_dir()):
+        if state is None and (namespace or not (DEFAULT_STATE.is_dir() or _is_within_a_checkout())):
             return cls(None, namespace)
         # A checkout or a clone has a .collegium of its own, and the state folder is further up.
         above = (parent / DEFAULT_STATE for parent in (Path(), *Path.cwd().parents))
@@ -83,12 +83,13 @@ class Place:
     def visit(self, name: str | None, at_work: bool = False) -> Iterator[tuple[Archive, Progress]]:
         """The latest campaign of that name in the archive, which also keeps those that were deleted.
 
-        For a command that is of use only `at_work`, the only unfinished campaign needs no name.
+        For a command that is of use only `at_work`, the only running or unfinished campaign needs no name.
         """
         with self.archive() as (archive, namespace):
             found = archive.campaigns(self.namespace if self.folder else namespace)
             known = {progress.name: progress for progress in found}
             unfinished = [one.name for one in known.values() if one.phase not in FINISHED]
+            unfinished = [name for name in unfinished if known[name].phase == "Running"] or unfinished
             if name is None and at_work and len(unfinished) == 1:
                 name = unfinished[0]
             yield archive, known[_choose(name, list(known))]
@@ -106,12 +107,21 @@ class Place:
             ) from None
 
 
+def _is_within_a_checkout() -> bool:
+    markers = ("checkout.json", "contribution.json")
+    return any((up / DEFAULT_STATE / name).is_file() for up in Path.cwd().parents for name in markers)
+
+
 def _choose(name: str | None, known: list[str]) -> str:
     if not known:
         raise CollegiumError("There are no campaigns here yet.")
     if name is None and len(known) == 1:
         return known[0]
     if name is None or name not in known:
-        asked = f"There is no campaign {name}." if name else "Name a campaign, as --help shows."
+        asked = (
+            f"There is no campaign {name}."
+            if name
+            else "Name a campaign: as an argument or with --campaign, as --help shows."
+        )
         raise CollegiumError(f"{asked} There are: {', '.join(known)}.")
     return name

@@ -157,7 +157,7 @@ class Script(Strict):
 class OwnersMessage(Strict):
     """What the campaign's owner tells its agents."""
 
-    text: str = Field(min_length=1, max_length=4000, pattern=r"\S")
+    text: str = Field(max_length=4000, pattern=r"\S")
 
 
 class Note(Strict):

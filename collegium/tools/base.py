@@ -27,6 +27,8 @@ class Checkout(Model):
 
     parents: list[str]
     tags: list[str]
+    campaign: str | None = None
+    """In a person's folder: the campaign's name, so that commands given there need none."""
 
 
 class Folder(Protocol):
@@ -39,6 +41,10 @@ class Folder(Protocol):
 
     def sizes(self) -> dict[str, int]:
         """Of each file, by its path."""
+
+    def inner_path(self, path: str) -> str:
+        """From the folder, if the path is a whole one that leads into it."""
+        return path
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]: ...
 

@@ -14,6 +14,12 @@ MARKER = ".collegium/checkout.json"
 @dataclass(frozen=True)
 class LocalFolder(Folder):
     path: Path
+    campaign: str | None = None
+
+    @classmethod
+    def around(cls, path: Path) -> "LocalFolder":
+        """The checkout that a folder lies in, or else that folder."""
+        return cls(next((up for up in (path, *path.absolute().parents) if (up / MARKER).is_file()), path))
 
     @property
     def checkout(self) -> Checkout | None:
@@ -22,11 +28,19 @@ class LocalFolder(Folder):
         return Checkout.model_validate_json(marker.read_bytes()) if marker.is_file() else None
 
     def mark(self, checkout: Checkout) -> None:
-        self.write({MARKER: checkout.model_dump_json().encode()})
+        self.write(
+            {MARKER: checkout.model_copy(update={"campaign": self.campaign}).model_dump_json().encode()}
+        )
 
     def sizes(self) -> dict[str, int]:
+        if self.path.is_file():
+            raise CollegiumError(f"{self.path} is a file. Name a folder.")
         files = read_folder(self.path) if self.path.exists() else {}
         return {path: len(content) for path, content in files.items()}
+
+    def inner_path(self, path: str) -> str:
+        whole, root = Path(path), self.path.absolute()
+        return str(whole.relative_to(root)) if whole.is_relative_to(root) else path
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         return {path: (self.path / path).read_bytes() for path in paths}

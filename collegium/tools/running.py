@@ -35,6 +35,8 @@ class ProbeTool(Tool):
     command: str = Field(min_length=1, max_length=MAX_TEXT)
 
     def run(self, context: ToolContext) -> ToolResult:
+        if context.folder.checkout is None:
+            raise CollegiumError("The folder is no checkout, so its files are not sent. Check one out first.")
         sizes = context.folder.sizes()
         files = context.solution(sizes)
         others = sorted(sizes.keys() - files.keys() - context.assignment.public.keys(), key=sizes.__getitem__)

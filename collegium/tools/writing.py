@@ -1,20 +1,20 @@
 """The tools that write: code to the folder, and a note to the record."""
 
+import re
+from collections.abc import Mapping
 from pathlib import PurePosixPath
-from typing import Annotated
 from uuid import uuid4
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from collegium.api.base import CollegiumError
-from collegium.api.record import Contribution, Note, NoteKind
+from collegium.api.record import Contribution, Note, NoteKind, Script
 from collegium.api.scalars import check_path
 from collegium.tasks.text import decode
 from collegium.tools.base import SCRATCH, Checkout, CommitPrefix, Tool, ToolContext, ToolResult
 from collegium.tools.texts import render
 
 TASK_FILE = ".collegium/TASK.md"
-ScriptPath = Annotated[str, AfterValidator(lambda path: check_path(path.removeprefix("./")))]
 
 
 class CheckoutTool(Tool):
@@ -41,12 +41,14 @@ class CheckoutTool(Tool):
             checkout = Checkout(parents=[made.commit, *brief.parents], tags=brief.tags)
         if made.script or self.beside:
             files = _beside(context, made)
+            present = context.folder.read(files.keys() & context.folder.sizes().keys())
+            said = [f"Wrote {', '.join(files)}.", _set_aside(context, present, files)]
             context.folder.write(files)
-            return ToolResult(f"Wrote {', '.join(files)}.", {"files": sorted(files)})
+            return ToolResult("\n".join(filter(None, said)), {"files": sorted(files)})
         written, set_aside = _replace_solution(context, made)
         context.folder.mark(checkout)
         said.append(f"Wrote {made.commit[:8]}. {TASK_FILE} describes the task, and how to submit.")
-        said.append(set_aside and f"Your changes that were not submitted are in {set_aside}.")
+        said.append(set_aside)
         return ToolResult("\n".join(filter(None, said)), checkout.to_json() | {"files": sorted(written)})
 
 
@@ -59,26 +61,33 @@ def _beside(context: ToolContext, made: Contribution) -> dict[str, bytes]:
 
 
 def _replace_solution(context: ToolContext, made: Contribution) -> tuple[list[str], str]:
-    """The paths written, and where unsubmitted changes were put, if there were any."""
+    """The paths written, and what to say of unsubmitted changes."""
     archive, uid, folder = context.archive, context.uid, context.folder
     sizes, earlier = folder.sizes(), folder.checkout
-    if sizes and earlier is None:
+    if earlier is None and any(not path.startswith(SCRATCH) for path in sizes):
         raise CollegiumError("The folder has files, and is no checkout. Choose a new or an empty one.")
     present = folder.read([path for path in sizes if context.is_of_solution(path)])
     submitted = archive.solution(uid, earlier.parents[0]) if earlier else {}
-    set_aside = f"{SCRATCH}unsubmitted-{uuid4().hex[:4]}/"
-    changed = {
-        set_aside + path: content
-        for path, content in present.items()
-        if content != submitted.get(path, "").encode()
-    }
+    set_aside = _set_aside(context, present, {path: text.encode() for path, text in submitted.items()})
     if context.assignment.public.keys() <= sizes.keys():
         files = {path: text.encode() for path, text in archive.solution(uid, made.commit).items()}
     else:
         files = archive.files(uid, made.commit)
-    folder.write(changed | {TASK_FILE: task_description(context).encode()})
+    folder.write({TASK_FILE: task_description(context).encode()})
     folder.write(files, remove=present)
-    return list(files), set_aside if changed else ""
+    return list(files), set_aside
+
+
+def _set_aside(context: ToolContext, present: Mapping[str, bytes], recorded: Mapping[str, bytes]) -> str:
+    """Copies the files that the record does not have, before they are replaced, and says where to."""
+    folder = f"{SCRATCH}unsubmitted-{uuid4().hex[:4]}/"
+    changed = {
+        folder + path: content for path, content in present.items() if content != recorded.get(path, b"")
+    }
+    if not changed:
+        return ""
+    context.folder.write(changed)
+    return f"Your changes that were not submitted are in {folder}."
 
 
 def task_description(context: ToolContext) -> str:
@@ -92,7 +101,7 @@ class NoteTool(Tool):
 
     text: str
     """What you learned, with the figures that show it. For a script: what it does, and how to run it."""
-    script: ScriptPath | None = None
+    script: str | None = None
     """The script's path in your folder."""
     about: list[CommitPrefix] = Field(default_factory=list)
     """The contributions that it concerns. The default is the one that you are building on."""
@@ -111,11 +120,21 @@ class NoteTool(Tool):
         if self.kind == "critique":
             written["judgement"] = "Reject" if self.reject else "Accept"
         if self.script:
-            path = self.script
-            text = decode(path, context.folder.read([path])[path])
-            written["script"] = {"name": PurePosixPath(path).name, "text": text}
+            written["script"] = _script(context, self.script)
         note = context.archive.note(context.uid, Note.parse(written, f"The {self.kind}"))
         return ToolResult(f"Noted as {note.commit[:8]}.", note.to_json())
+
+
+def _script(context: ToolContext, given: str) -> Script:
+    try:
+        path = check_path(context.folder.inner_path(given).removeprefix("./"))
+    except ValueError as error:
+        raise CollegiumError(f"The script: {error}.") from None
+    text = decode(path, context.folder.read([path])[path])
+    if not text.strip():
+        raise CollegiumError(f"{path} is empty.")
+    name = re.sub(r"[^\w.-]|^\W", "_", PurePosixPath(path).name)
+    return Script.parse({"name": name, "text": text}, path)
 
 
 def _current(context: ToolContext) -> str:

@@ -21,6 +21,7 @@ WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
 WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
 FIRST_PORT = 18000
 PROVIDER_PORT = FIRST_PORT + WORKER
+INDEX_PORT = 18050
 PROVIDER_KEY = "canary-key-of-the-scripted-provider"
 MODEL = f"scripted-{WORKER}/small"
 CAPPED_MODEL, MONTHLY_USD = f"capped-{WORKER}/small", Decimal("0.03")
@@ -68,7 +69,8 @@ class Installation(Tenant):
                 "stringData": {"key": PROVIDER_KEY},
             }
         )
-        own = {"image": {"name": IMAGE}, "providers": _providers()}
+        packages = {"index": f"http://{provider_host()}:{INDEX_PORT}/simple", "egress": [{"ports": [{"port": INDEX_PORT}]}]}
+        own = {"image": {"name": IMAGE, "cuda": IMAGE}, "providers": _providers(), "packages": packages}
         self.helm("upgrade", "--install", RELEASE, str(chart), "--values=-", stdin=json.dumps(own | values))
         self.wait_until_ready()
 

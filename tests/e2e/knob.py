@@ -7,7 +7,8 @@ from itertools import count
 from tests.e2e.tenant import Tenant
 
 GPU = "nvidia.com/gpu"
-ONE_GPU = {"resources": {"limits": {GPU: 1}}}
+ONE_GPU = {"resources": {"limits": {GPU: 1}}, "checkGpus": False}
+"""No device backs it."""
 TARGET = 3.0
 TASK = {"configMapRef": {"name": "knob"}}
 

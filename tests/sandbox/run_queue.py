@@ -50,6 +50,8 @@ class RunQueue:
             return self.complete(json.loads(body), headers)
         if path == "/embeddings":
             return 200, {"vectors": [[len(text), 1.0] for text in Texts.model_validate_json(body).texts]}
+        if path.endswith("/compiled"):
+            return 204, None
         if path.endswith("/task"):
             return 200, self.bundle.to_json()
         if path.endswith("/leases"):

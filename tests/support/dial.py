@@ -31,3 +31,11 @@ def climber(step=1):
 
 def level_shown(request):
     return int(re.findall(r"LEVEL = (\d+)", prompt_of(request))[-1])
+
+
+WITH_PACKAGES = FILES | {
+    "task.yaml": FILES["task.yaml"] + "requirements: [dials]\n",
+    "solution.py": f"import dials\n\n{SOLUTION}",
+    "evaluator.py": f"import dials\n\n{FILES['evaluator.py']}",
+}
+"""Its solution and its evaluator need a package of `tests.support.index`."""

@@ -44,6 +44,9 @@ class Workspace:
             n: v for n, v in os.environ.items() if not n.startswith(("OPENAI_", "ANTHROPIC_"))
         }
         self.environment["KUBECONFIG"] = str(folder / "no-kubeconfig")
+        # No test may reach a real index, or fill the user's own store.
+        self.environment |= {"UV_NO_CONFIG": "1", "UV_DEFAULT_INDEX": (folder / "no-index").as_uri()}
+        self.environment["COLLEGIUM_PACKAGES"] = str(folder / "packages")
         self.flags = []
 
     def write(self, files, under="."):

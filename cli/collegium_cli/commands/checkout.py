@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,8 @@ def command(
     from collegium_cli.output import show
     from collegium_cli.participant import participant, show_result
 
-    with participant(campaign, name, state, namespace) as me:
-        show_result(me.use("checkout", folder, commit=commit), as_json)
-    if not as_json:
-        show(f"Edit it, then: collegium submit {folder} -m TEXT")
+    with participant(campaign, name, state, namespace, folder) as me:
+        result = me.use("checkout", folder, commit=commit)
+    show_result(result, as_json)
+    if "parents" in result.document and not as_json:
+        show(f"Edit it, then: collegium submit {shlex.quote(str(folder))} -m TEXT")

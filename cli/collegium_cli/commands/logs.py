@@ -16,6 +16,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Lists a campaign's contributions, oldest first."""
+    from collegium.api.record import EARLIER
     from collegium.api.runs import OpenRun
     from collegium_cli.following import NewLines, contributions
     from collegium_cli.output import figure, show, show_json, tell
@@ -36,4 +37,5 @@ def command(
         measured = figure(one.score) if one.score is not None else one.outcome or ""
         said = " ".join(f"{one.description} {one.detail}".split())[:160]
         when = f"{one.created.astimezone():%H:%M:%S}"
-        show(f"{when} {one.commit[:8]} {one.author:12} {one.kind:8} {measured:9} {said}")
+        kind = EARLIER if EARLIER in one.tags else one.kind
+        show(f"{when} {one.commit[:8]} {one.author:12} {kind:8} {measured:9} {said}")

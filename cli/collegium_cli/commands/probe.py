@@ -16,9 +16,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Runs a command on a checkout's files in a sandbox, unscored. It exits with 0 if the command did."""
+    from collegium.tools.folder import LocalFolder
     from collegium_cli.participant import participant, show_result
 
-    with participant(campaign, name, state, namespace) as me:
+    folder = LocalFolder.around(folder).path
+    with participant(campaign, name, state, namespace, folder) as me:
         result = me.use("probe", folder, command=words)
     show_result(result, as_json)
     raise typer.Exit(result.document.get("exitStatus") != 0)

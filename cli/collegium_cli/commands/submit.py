@@ -24,11 +24,13 @@ def command(
 ) -> None:
     """Has a solution scored, and waits for the result. The exit status is 0 only if it was scored."""
     from collegium.api.base import CollegiumError
+    from collegium.tools.folder import LocalFolder
     from collegium_cli.participant import participant, show_result
 
     if not (verify or message.strip()):
         raise CollegiumError("Say what you changed with -m.")
-    with participant(campaign, name, state, namespace) as me:
+    folder = LocalFolder.around(folder).path
+    with participant(campaign, name, state, namespace, folder) as me:
         if verify:
             result = me.use("verify", commit=verify)
         else:

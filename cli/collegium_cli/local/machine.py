@@ -83,7 +83,7 @@ class Machine:
 
     def installer(self, requirements: list[str], link: Path) -> list[str]:
         """The arguments of `collegium_cell.packages`. All of a user's campaigns share one store."""
-        store = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "collegium", "packages")
+        store = os.environ.get("COLLEGIUM_PACKAGES") or Path.home() / ".cache/collegium/packages"
         options = [f"--uv={find_uv_bin()}", f"--store={store}", f"--link={link}"]
         return [*options, *["--allow-source"] * self.allow_source, *requirements]
 

@@ -121,7 +121,9 @@ def _why_not(task: Task, files: dict[str, str]) -> str | None:
 def _check_verifiable(view: AgentView, commit: str) -> None:
     target = view.get(commit)
     if target.kind != "result" or target.score is None:
-        raise Invalid("NotAResult", f"Only a scored result can be verified, and {commit} is none.")
+        raise Invalid(
+            "NotAResult", f"Only a result that this campaign scored can be verified, and {commit} is none."
+        )
     if target.author == view.reader.name:
         raise Forbidden("OwnResult", "An agent cannot verify its own result.")
     if any(other.verifies == commit for other in view.in_flight()):

@@ -26,10 +26,15 @@ class EarlierCampaigns:
         ]
         found = self._by_name(others, named) or self._by_commit(others, named)
         if found is None:
+            names = ", ".join(dict.fromkeys(other.desired.name for other in others[:20] if other.baseline))
+            is_short = re.fullmatch("[0-9a-f]{1,6}", named)
+            mend = "Give seven or more characters of an id." if is_short else f"There are: {names or 'none'}."
             raise NotFound(
-                "NotFound",
-                f"no campaign of namespace {campaign.namespace} has the name {named} and a scored baseline, "
-                "or a contribution whose id begins with those seven or more characters.",
+                "NotFound", f"{named} is no campaign or commit of namespace {campaign.namespace}. {mend}"
+            )
+        if found[1].outcome and found[1].score is None:
+            raise Invalid(
+                "NotScored", f"{named} has no score ({found[1].outcome}), so it cannot be a baseline."
             )
         if campaign.spec.continue_from and found[0].phase not in FINISHED:
             raise Invalid(

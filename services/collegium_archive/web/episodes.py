@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from collegium.decisions.refusals import NotFound
-from collegium_archive.queries.transcripts import Transcripts
+from collegium_archive.queries.transcripts import Exchange, Transcripts
 from collegium_archive.routes.access import AsOwner
 from collegium_archive.routes.parts import Given
-from collegium_archive.stores.calls import CallStore
+from collegium_archive.stores.calls import CallEntry, CallStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.web.rendering import page
 
@@ -48,7 +48,20 @@ async def episode(
         "episode",
         campaign=campaign,
         first=made[0],
-        steps=steps,
+        steps=_with_results(steps),
         results=[view.get(commit) for commit in commits],
         is_latest=campaign.searching and agent and calls.latest_episode(campaign.uid, agent) == episode,
     )
+
+
+def _with_results(steps: list[tuple[CallEntry, Exchange]]) -> list[tuple[CallEntry, Exchange, list[str]]]:
+    """A tool's result comes with the next call. This moves it to the step that asked for it."""
+    paired: list[tuple[CallEntry, Exchange, list[str]]] = []
+    for call, exchange in steps:
+        results = [turn.text for turn in exchange.turns if turn.role == "tool"]
+        asked = paired[-1][1].turns[-1].tool_calls if paired and paired[-1][1].turns else ()
+        if results and len(results) == len(asked):
+            paired[-1][2].extend(results)
+            exchange = Exchange([turn for turn in exchange.turns if turn.role != "tool"], exchange.notices)
+        paired.append((call, exchange, []))
+    return paired
