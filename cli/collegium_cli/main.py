@@ -22,6 +22,7 @@ COMMANDS = (
     "search",
     "upload",
     "export",
+    "predict",
     "transfer",
     "clone",
     "view",

@@ -1,58 +1,110 @@
-"""Reads CSV and TSV as people and spreadsheets save them. Every value stays text."""
+"""Reads CSV and its kin as people and spreadsheets save them, and writes plain CSV. Values are text."""
 
 import csv
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from io import StringIO
 from itertools import islice
-from typing import NamedTuple
 
 from collegium.tasks.errors import TaskError
-from collegium.tasks.limits import MAX_ITEMS, MAX_TASK_BYTES, check_item_count
+from collegium.tasks.grid import MAX_TITLES, Record, without_titles
+from collegium.tasks.limits import MAX_TABLE_BYTES, check_cell_count, check_item_count
+from collegium.tasks.read_options import ReadOptions
 
-_SAMPLE = 100
-_TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum|mean|average", re.IGNORECASE)
-_NUMERAL = re.compile(r"[-+]?[\d.,]*\d")
-
-
-class _Record(NamedTuple):
-    line: int
-    cells: list[str]
+USUAL_DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".txt": "\t", ".dat": "\t", ".psv": "|"}
+_SAMPLE_RECORDS = 100
+_SAMPLE_CHARACTERS = 2**22
 
 
-def read_delimited(name: str, text: str, usual: str, notices: list[str]) -> list[dict[str, str]]:
-    csv.field_size_limit(MAX_TASK_BYTES)
-    delimiter = max(dict.fromkeys([usual, ",", ";", "\t"]), key=lambda each: _regularity(text, each))
-    records = list(islice(_records(name, text, delimiter), MAX_ITEMS + _SAMPLE))
+def read_delimited(
+    name: str, text: str, usual: str, options: ReadOptions, notices: list[str]
+) -> list[Record]:
+    """The header and the rows below it."""
+    csv.field_size_limit(MAX_TABLE_BYTES)
+    delimiter = options.delimiter() or _likeliest(name, text[:_SAMPLE_CHARACTERS], usual, options, notices)
+    records = without_titles(name, _all_records(name, text, delimiter, notices), notices)
     if not records:
         return []
-    titles = _count_titles(records)
-    notices += [
-        f"{name}, line {line}: skipped as a title: {cells[0][:60]!r}" for line, cells in records[:titles]
-    ]
-    header, *body = records[titles:]
-    check_item_count(name, len(body))
-    body = [record for record in body if record.cells != header.cells]
+    header, *body = records
+    # R's write.table gives row names no cell in the header. Without its quotes or tabs, a stray
+    # delimiter in each row is the likelier cause.
+    if (delimiter == "\t" or text.startswith('"')) and _has_row_names(header, body):
+        header.cells.insert(0, "")
     width = len(header.cells)
     for line, cells in body:
         if any(cells[width:]) or any(header.cells[len(cells) :]):
             raise TaskError(
                 f"{name}, line {line}: line {header.line} names {width} columns, but this has {len(cells)}; "
-                f"put values that hold {delimiter!r} in double quotes, and remove lines that are not items"
+                f"put values that hold {delimiter!r} in double quotes, and remove lines that are not items. "
+                f"If another sign separates the values, give it as {options.prefix}separator"
             )
-    columns = _columns(name, header, body, notices)
-    if len(columns) > 2 and body and not any(body[-1].cells[1:]):
-        raise TaskError(f"{name}, line {body[-1].line}: one value alone, like a footnote; remove the line")
-    notices += [
-        f"{name}, line {line}: looks like {kind}, but was read as an item; remove it if it is not one"
-        for line, kind in _suspects(body, list(columns.values()))
-    ]
-    return [{column: cells[index] for column, index in columns.items()} for _, cells in body]
+    return records
 
 
-def _records(name: str, text: str, delimiter: str) -> Iterator[_Record]:
+def as_csv(rows: Sequence[Mapping[str, object]]) -> bytes:
+    text = StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode()
+
+
+def _likeliest(name: str, sample: str, usual: str, options: ReadOptions, notices: list[str]) -> str:
+    """The delimiter under which csv.reader finds the most regular table.
+
+    csv.Sniffer takes decimal commas under a title for delimiters, and is misled by quoted values.
+    """
+    candidates = [usual, ",", ";", "\t"]
+    # A single column of formulas can have bars in every row, but not in its header.
+    if any("|" in line for line in _headings(sample)):
+        candidates.append("|")
+    scores = {delimiter: _regularity(sample, delimiter) for delimiter in candidates}
+    best, second, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
+    if scores[best] == scores[second] > 0:
+        notices.append(
+            f"{name}: both {best!r} and {second!r} divide it into columns, and {best!r} was taken; "
+            f"if that is wrong, give {options.prefix}separator"
+        )
+    return best
+
+
+def _headings(sample: str) -> list[str]:
+    """The lines that may be the header: the first, and the first after a gap."""
+    return [block.lstrip("\n").partition("\n")[0] for block in sample.split("\n\n", 2)[:2]]
+
+
+def _regularity(sample: str, delimiter: str) -> float:
+    widths: list[int] = []
+    # Quotes may be mere letters between tabs, so an odd one says nothing against those.
+    records = _records("", sample, delimiter, is_strict=delimiter != "\t")
+    with suppress(TaskError):
+        widths.extend(len(record.cells) for record in islice(records, _SAMPLE_RECORDS))
+    table = Counter(width for width in widths if width > 1)
+    if table.total() < 2 or 2 * table.total() < len(widths) - 2:
+        return 0
+    # Commas inside values can be as regular as the true delimiter, but are not in the header.
+    return max(table.values()) + (widths[0] > 1) / 2
+
+
+def _all_records(name: str, text: str, delimiter: str, notices: list[str]) -> list[Record]:
+    try:
+        return list(_records(name, text, delimiter))
+    except _BadQuotes:
+        # Many programs write TSV with no quoting at all. One that quotes its header is not among them.
+        if delimiter != "\t" or text.startswith('"'):
+            raise
+        notices.append(f"{name}: not all of its quotes enclose whole values, so they were all kept as text")
+        return list(_records(name, text, delimiter, has_quoting=False))
+
+
+class _BadQuotes(TaskError):
+    """A file does not follow CSV's rules for quotes."""
+
+
+def _records(
+    name: str, text: str, delimiter: str, has_quoting: bool = True, is_strict: bool = True
+) -> Iterator[Record]:
     """The records that are not blank. Spaces around a value go, unless they are inside its quotes."""
     raw: list[str] = []
 
@@ -61,17 +113,27 @@ def _records(name: str, text: str, delimiter: str) -> Iterator[_Record]:
             raw.append(line)
             yield line
 
-    number = 1
+    reader = csv.reader(
+        lines(),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=is_strict,
+    )
+    number, records, cells_read = 1, 0, 0
     try:
-        for cells in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True):
+        for cells in reader:
             source = "".join(raw)
             cells = [cell if _is_quoted_space(cell, source) else cell.strip() for cell in cells]
             if any(cells):
-                yield _Record(number, cells)
+                records, cells_read = records + 1, cells_read + len(cells)
+                check_item_count(name, records - MAX_TITLES)
+                check_cell_count(name, cells_read)
+                yield Record(number, cells)
             number += len(raw)
             raw.clear()
     except csv.Error as error:
-        raise TaskError(
+        raise _BadQuotes(
             f"{name}, line {number}: a quoted value does not end properly ({error}); "
             'close it just before the next delimiter, and write each " inside it twice'
         ) from None
@@ -81,56 +143,7 @@ def _is_quoted_space(cell: str, source: str) -> bool:
     return cell != cell.strip() and '"{}"'.format(cell.replace('"', '""')) in source
 
 
-def _regularity(text: str, delimiter: str) -> float:
-    """How well the delimiter makes a table of the first records. csv.Sniffer is misled by titles."""
-    widths: list[int] = []
-    with suppress(TaskError):
-        widths.extend(len(record.cells) for record in islice(_records("", text, delimiter), _SAMPLE))
-    table = Counter(width for width in widths if width > 1)
-    if table.total() < 2 or 2 * table.total() < len(widths) - 2:
-        return 0
-    # Commas inside values can be as regular as the true delimiter, but are not in the header.
-    return max(table.values()) + (widths[0] > 1) / 2
-
-
-def _count_titles(records: list[_Record]) -> int:
-    """Leading lines with a first value alone, above a table of several columns."""
-    filled = [sum(map(bool, record.cells)) for record in records[:_SAMPLE]]
-    count = 0
-    while count < len(filled) and filled[count] == 1 and records[count].cells[0]:
-        count += 1
-    rest = records[count:_SAMPLE]
-    if len(rest) < 2 or 2 * sum(len(record.cells) > 1 for record in rest) <= len(rest):
-        return 0
-    return count
-
-
-def _columns(name: str, header: _Record, body: list[_Record], notices: list[str]) -> dict[str, int]:
-    columns: dict[str, int] = {}
-    where = f"{name}, line {header.line}"
-    if all(cell.lstrip("-").replace(".", "", 1).isdigit() for cell in header.cells):
-        raise TaskError(f"{where}: only numbers where the header should be; add a line of column names")
-    for index, cell in enumerate(header.cells):
-        if column := cell.strip():
-            if column in columns:
-                raise TaskError(f"{where}: two columns are named {column!r}; rename one")
-            columns[column] = index
-        elif values := [cells[index] for _, cells in body if any(cells[index : index + 1])]:
-            if index or not all(value.isdigit() for value in values) or len(set(values)) < len(body):
-                raise TaskError(f"{where}: column {index + 1} has no name; name it, or remove a title line")
-            # Row numbers, as pandas and R write them, would make every duplicate look distinct.
-            notices.append(f"{where}: the first column has no name, and was skipped as row numbers")
-    return columns
-
-
-def _suspects(body: list[_Record], columns: list[int]) -> Iterator[tuple[int, str]]:
-    """Rows of units and of totals. A true item can look the same, so they are reported and kept."""
-    if len(body) < 3:
-        return
-    first, *rest = body[:_SAMPLE]
-    numeric = [index for index in columns if all(_NUMERAL.fullmatch(cells[index]) for _, cells in rest)]
-    units = [first.cells[index] for index in numeric]
-    if any(units) and not any(map(_NUMERAL.fullmatch, units)):
-        yield first.line, "a row of units"
-    if _TOTAL.fullmatch(next(filter(None, body[-1].cells))):
-        yield body[-1].line, "a row of totals"
+def _has_row_names(header: Record, body: list[Record]) -> bool:
+    if len(body) < 2 or any(len(cells) != len(header.cells) + 1 for _, cells in body):
+        return False
+    return any(cells[-1] for _, cells in body) and len({cells[0] for _, cells in body}) == len(body)

@@ -1,6 +1,5 @@
 """Fetches a data set's rows from the Hugging Face Hub. Its files are read as data; no script is run."""
 
-import json
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -42,11 +41,7 @@ def fetch_rows(source: HuggingFaceItems, notices: list[str]) -> list[Row]:
         raise _unavailable(source, f"{cause}: check the network and HF_ENDPOINT") from None
     rows: list[Row] = []
     for name, path in zip(names, paths, strict=True):
-        label = f"{source.dataset}/{name}"
-        if name.endswith(".parquet"):
-            rows += _read_parquet(label, Path(str(path)))
-        else:
-            rows += read_rows(label, Path(str(path)).read_bytes(), notices)
+        rows += read_rows(f"{source.dataset}/{name}", Path(str(path)).read_bytes(), notices)
         check_item_count(source.dataset, len(rows))
     if not rows:
         raise TaskError(f"{source.dataset}: the split {source.split!r} has no rows; choose another")
@@ -105,27 +100,3 @@ def _config(source: HuggingFaceItems, configs: list[dict[str, Any]]) -> dict[str
 def _check_size(name: str, size: int) -> None:
     if size > MAX_TASK_BYTES:
         raise TaskError(f"{name}: the split is over {MAX_TASK_BYTES >> 20} MiB; save a sample as items.file")
-
-
-def _read_parquet(name: str, path: Path) -> list[Row]:
-    import pyarrow
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        file = ParquetFile(path)
-        check_item_count(name, file.metadata.num_rows)
-        _check_size(name, sum(file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups)))
-        text = json.dumps(file.read().to_pylist(), default=_as_text)
-    except (pyarrow.ArrowException, OSError, TypeError) as error:
-        raise TaskError(
-            f"{name}: cannot be read as items: {error}; save the columns you need as JSONL"
-        ) from None
-    # Parquet's usual missing number is NaN, which JSON lacks.
-    rows: list[Row] = json.loads(text, parse_constant=lambda _: None)
-    return rows
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, bytes):
-        raise TypeError("a column holds bytes, such as an image")
-    return str(value)

@@ -69,4 +69,4 @@ def load_items(
 def _read(name: str, spec: ItemsSpec, files: Mapping[str, bytes], notices: list[str]) -> list[Item]:
     if name not in files:
         raise TaskError(f"task.yaml: items: there is no file {name}; add it, and check .gitignore")
-    return make_items(name, read_rows(name, files[name], notices), spec.group)
+    return make_items(name, read_rows(name, files[name], notices, spec.read_options), spec.group)

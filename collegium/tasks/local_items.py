@@ -10,8 +10,11 @@ from typing import Any
 import yaml
 
 from collegium.api.task import Item
+from collegium.tasks.compression import whole_suffix
 from collegium.tasks.errors import TaskError
-from collegium.tasks.limits import check_task_size
+from collegium.tasks.limits import check_table_size
+from collegium.tasks.read_options import ReadOptions
+from collegium.tasks.rows import read_rows
 from collegium.tasks.solution import SETTINGS
 from collegium.tasks.spec import read_spec
 from collegium.tasks.text import decode, read_settings
@@ -19,18 +22,24 @@ from collegium.tasks.text import decode, read_settings
 
 def read_file(path: Path) -> bytes:
     try:
-        check_task_size({str(path): path.stat().st_size})
+        check_table_size(str(path), path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
         raise TaskError(f"{path} cannot be read: {error.strerror}; check the path") from None
 
 
-def with_items(files: Mapping[str, bytes], path: Path) -> dict[str, bytes]:
+def with_items(
+    files: Mapping[str, bytes], path: Path, options: ReadOptions | None = None
+) -> dict[str, bytes]:
     """The task's files, with `path` as the source of its items."""
     items = read_spec(files[SETTINGS]).items if SETTINGS in files else None
     if items is None or items.seeds:
         raise TaskError(f"the task has no rows for {path} to stand in for; leave the file out")
-    return _with_file(files, f"items{path.suffix.lower()}", read_file(path), {})
+    content = read_file(path)
+    if options:
+        # Read once here, so that an error names the person's own file and options.
+        read_rows(str(path), content, [], options)
+    return _with_file(files, f"items{whole_suffix(path.name)}", content, options.given() if options else {})
 
 
 def with_only(files: Mapping[str, bytes], items: Sequence[Item]) -> dict[str, bytes]:
@@ -44,10 +53,13 @@ def _with_file(
 ) -> dict[str, bytes]:
     settings = read_settings(SETTINGS, files[SETTINGS])
     items = settings["items"]
-    replaced = {
-        posixpath.normpath(str(source)) for source in (items.pop("file", ""), *map(items.get, changes))
-    }
+    sources = [items.pop("file", ""), items.get("sealed") if "sealed" in changes else ""]
+    replaced = {posixpath.normpath(str(source)) for source in sources}
     items.pop("huggingface", None)
+    # These described the old file. A sealed file that stays still needs them.
+    if posixpath.normpath(str(items.get("sealed"))) not in files.keys() - replaced:
+        for setting in ("encoding", "separator", "sheet"):
+            items.pop(setting, None)
     settings["items"] = {"file": name} | items | changes
     # The comments at the top credit the data.
     credit = takewhile(lambda line: line.startswith("#"), decode(SETTINGS, files[SETTINGS]).splitlines(True))

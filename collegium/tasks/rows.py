@@ -1,87 +1,75 @@
-"""Reads a file of items into rows."""
+"""Reads a file into rows, in the format that its name gives."""
 
-import json
-import math
-import re
-from pathlib import PurePosixPath
-from typing import Any
-
-from collegium.tasks.delimited import read_delimited
+from collegium.tasks.cells import as_text
+from collegium.tasks.compression import COMPRESSED, unpack
+from collegium.tasks.delimited import USUAL_DELIMITERS, read_delimited
 from collegium.tasks.errors import TaskError
-from collegium.tasks.limits import check_item_count
-from collegium.tasks.text import decode
+from collegium.tasks.grid import read_grid, without_titles
+from collegium.tasks.json_rows import Row, read_json
+from collegium.tasks.limits import check_cell_count
+from collegium.tasks.read_options import ReadOptions
+from collegium.tasks.text import decode_rows
 
-Row = dict[str, Any]
+__all__ = ["SUFFIXES", "Row", "read_rows", "read_table"]
+
 SUFFIXES = (".jsonl", ".json", ".csv", ".tsv")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_SPACE = re.compile(r"\s*")
+"""Those that only a file of rows has, and not a README or a licence."""
+_JSON = (".jsonl", ".json", ".ndjson")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_PARQUET = (".parquet", ".pq")
+_PANDAS_INDEX = "__index_level_0__"
 
 
-def read_rows(name: str, content: bytes, notices: list[str]) -> list[Row]:
+def read_rows(name: str, content: bytes, notices: list[str], options: ReadOptions | None = None) -> list[Row]:
     """The rows of a file. What was skipped is added to `notices`."""
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise TaskError(f"{name}: items are read from {', '.join(SUFFIXES)}; save the file as one of them")
-    text = re.sub(r"\r\n?", "\n", decode(name, content))
-    if suffix in (".csv", ".tsv"):
-        rows: list[Row] = read_delimited(name, text, "\t" if suffix == ".tsv" else ",", notices)
+    options = options or ReadOptions()
+    suffix, content = unpack(name, content)
+    rows: list[Row]
+    if suffix in _JSON:
+        used, rows = {"encoding"}, read_json(name, decode_rows(name, content, options))
+    elif suffix in _PARQUET:
+        from collegium.tasks.parquet import read_parquet  # Slow to import.
+
+        used, rows = set(), read_parquet(name, content)
+    elif suffix in _WORKBOOKS:
+        used, rows = {"sheet"}, _read_sheet(name, content, options, notices)
+    elif suffix in USUAL_DELIMITERS or options.separator is not None:
+        used, rows = {"encoding", "separator"}, _read_text(name, suffix, content, options, notices)
     else:
-        rows = _read_json(name, text)
+        known = ", ".join([*_JSON, *USUAL_DELIMITERS, *_WORKBOOKS, *_PARQUET])
+        raise TaskError(
+            f"{name}: items are read from {known}, also inside {', '.join(COMPRESSED)}; "
+            f"save the file as one of them, or give {options.prefix}separator if it is text"
+        )
+    notices += [
+        f"{name}: {options.prefix}{option} means nothing for a {suffix} file, and was ignored"
+        for option in options.given()
+        if option not in used
+    ]
     if not rows:
         raise TaskError(f"{name} has no items; add some, or name another file")
     return rows
 
 
-def _read_json(name: str, text: str) -> list[Row]:
-    """One list of objects, or objects one after another: people give both forms both suffixes."""
-    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=_finite, parse_constant=_finite)
-    rows: list[Row] = []
-    end, line = 0, 1
-    while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", end, start)
-        try:
-            value, end = decoder.raw_decode(text, start)
-            if _SURROGATE.search(text, start, end):
-                json.dumps(value, ensure_ascii=False).encode()
-        except UnicodeEncodeError:
-            raise TaskError(f"{name}, line {line}: a text holds half of a surrogate pair; mend it") from None
-        except json.JSONDecodeError as error:
-            within = f" (in the value that starts on line {line})" if error.lineno != line else ""
-            raise TaskError(f"{name}, line {error.lineno}: not valid JSON: {error.msg}{within}") from None
-        except (ValueError, RecursionError) as error:
-            raise TaskError(f"{name}, in the value that starts on line {line}: {error}") from None
-        for row in value if isinstance(value, list) else [value]:
-            if not isinstance(row, dict):
-                raise TaskError(
-                    f"{name}, line {line}: item {len(rows) + 1} is {json.dumps(row)[:40]}; "
-                    'each item must be an object, such as {"question": "…"}'
-                )
-            rows.append(row)
-        check_item_count(name, len(rows))
-        line += text.count("\n", start, end)
-    _refuse_wrapper(name, rows)
-    return rows
+def read_table(name: str, content: bytes, notices: list[str], options: ReadOptions) -> list[dict[str, str]]:
+    """The rows of a file as text, each with every column."""
+    rows = read_rows(name, content, notices, options)
+    columns = dict.fromkeys(column for row in rows for column in row)
+    check_cell_count(name, len(rows) * len(columns))
+    if _PANDAS_INDEX in columns and not options.keeps_row_names:
+        del columns[_PANDAS_INDEX]
+        notices.append(f"{name}: the column {_PANDAS_INDEX} was skipped as row names; rename it to keep it")
+    return [{column: as_text(row.get(column)) for column in columns} for row in rows]
 
 
-def _refuse_wrapper(name: str, rows: list[Row]) -> None:
-    if len(rows) != 1:
-        return
-    for key, value in rows[0].items():
-        inner = list(value.values()) if isinstance(value, dict) else value
-        if isinstance(inner, list) and inner and all(isinstance(part, dict) for part in inner):
-            raise TaskError(f"{name} is one object with its items under {key!r}; save that list alone")
+def _read_sheet(name: str, content: bytes, options: ReadOptions, notices: list[str]) -> list[Row]:
+    from collegium.tasks.workbook import read_workbook
+
+    records = without_titles(name, read_workbook(name, content, options), notices)
+    return read_grid(name, records, notices, options.keeps_row_names) if records else []
 
 
-def _object(pairs: list[tuple[str, Any]]) -> Row:
-    row = dict(pairs)
-    if len(row) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"{next(key for key in keys if keys.count(key) > 1)!r} is given twice; keep one")
-    return row
-
-
-def _finite(literal: str) -> float:
-    number = float(literal)
-    if not math.isfinite(number):
-        raise ValueError(f"{literal} is not a JSON number; write null, or put it in quotes")
-    return number
+def _read_text(name: str, suffix: str, content: bytes, options: ReadOptions, notices: list[str]) -> list[Row]:
+    text = decode_rows(name, content, options)
+    records = read_delimited(name, text, USUAL_DELIMITERS.get(suffix, ","), options, notices)
+    return read_grid(name, records, notices, options.keeps_row_names) if records else []

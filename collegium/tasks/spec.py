@@ -10,6 +10,7 @@ from collegium.api.base import CollegiumError, Strict
 from collegium.api.scalars import Duration, check_path
 from collegium.api.task import SHOWN_ITEMS, Constraint, Direction, HuggingFaceItems, StopEarly
 from collegium.tasks.errors import TaskError
+from collegium.tasks.read_options import ReadOptions
 from collegium.tasks.text import read_settings
 
 
@@ -29,6 +30,9 @@ _Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
 
 class ItemsSpec(Strict):
     file: _Path | None = None
+    encoding: str | None = Field(default=None, min_length=1)
+    separator: str | None = Field(default=None, min_length=1)
+    sheet: Annotated[str | None, Field(coerce_numbers_to_str=True)] = None
     seeds: int | None = Field(default=None, ge=2, le=10_000)
     huggingface: HuggingFaceItems | None = None
     sealed: float | str = 0.5
@@ -43,7 +47,7 @@ class ItemsSpec(Strict):
     @field_validator("sealed", mode="before")
     @classmethod
     def _is_share_or_file(cls, sealed: object) -> float | str:
-        if isinstance(sealed, str) and re.search(r"\.[A-Za-z]+$", sealed):
+        if isinstance(sealed, str) and re.search(r"\.[A-Za-z]+\d?$", sealed):
             return check_path(sealed.removeprefix("./"))
         if not re.fullmatch(r"0|0?\.\d+", str(sealed)):
             raise ValueError(f"{sealed!r} is neither a share from 0 to under 1, such as 0.5, nor a file")
@@ -55,7 +59,14 @@ class ItemsSpec(Strict):
             raise ValueError("give exactly one of file, seeds and huggingface")
         if self.seeds and (unused := self.model_fields_set & {"sealed", "limit", "group"}):
             raise ValueError(f"sealed seeds are drawn fresh, so remove {', '.join(sorted(unused))}")
+        has_file = self.file or isinstance(self.sealed, str)
+        if not has_file and (given := self.read_options.given()):
+            raise ValueError(f"the items are not read from a file of the task, so remove {', '.join(given)}")
         return self
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.encoding, self.separator, self.sheet)
 
 
 class TaskSpec(Strict):

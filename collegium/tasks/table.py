@@ -1,20 +1,22 @@
 """Makes a task from a table: public training rows, hidden items, a baseline and an evaluator."""
 
-import csv
+import gzip
 import json
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from io import StringIO
 from pathlib import Path
-from typing import Literal
 
 from collegium.api.task import Item
+from collegium.tasks.delimited import as_csv
 from collegium.tasks.errors import TaskError
-from collegium.tasks.numerals import Mark, respell_numbers, stray
+from collegium.tasks.labels import absent_labels, are_codes, without_zero_decimals
+from collegium.tasks.limits import MAX_SOLUTION_BYTES, MAX_TASK_BYTES
+from collegium.tasks.numerals import Mark, Spelling, respell_numbers, stray
 from collegium.tasks.split import make_items, position, split
+from collegium.tasks.table_schema import SCHEMA, Metric, TableSchema
 
-Metric = Literal["auc", "accuracy", "f1", "mae", "rmse"]
 _REGRESSION = ("mae", "rmse")
 _SEALED = 0.5
 _FEW = 10
@@ -30,12 +32,19 @@ class Table:
     positive: str | None = None
     """For AUC, the class that a high number predicts."""
     decimal: Mark | None = None
+    description: str | None = None
+    """What agents are told about the table, after what every table task tells them."""
+    text: Sequence[str] = ()
+    """Columns that stay as written."""
+    missing: Sequence[str] = ()
+    """Values that stand for none, in any column."""
 
 
 def table_files(table: Table, public: float, notices: list[str]) -> dict[str, bytes]:
     """`public` is the share of the rows that candidates train on. The rest is halved at loading."""
     _check_columns(table, notices)
-    table = replace(table, rows=_clean(table, notices))
+    rows, spellings = _clean(table, notices)
+    table = replace(table, rows=rows)
     table = replace(table, positive=_positive(table))
     training: list[Item] = []
     items: list[Item] = []
@@ -43,23 +52,30 @@ def table_files(table: Table, public: float, notices: list[str]) -> dict[str, by
         (training if position(item.group, "public") < public else items).append(item)
     development, sealed = split(items, _SEALED)
     _check_parts(table, {"training": training, "development": development, "sealed": sealed}, notices)
-    files = {name: _render(name, table) for name in ("task.yaml", "solution.py", "evaluator.py")}
-    return files | {"train.csv": _as_csv(training), "items.csv": _as_csv(items)}
+    files = _data_files(table.source, training, items)
+    items_file = next(name for name in files if name != "train.csv")
+    files |= {name: _render(name, table, items_file) for name in ("task.yaml", "solution.py", "evaluator.py")}
+    return files | {SCHEMA: f"{_schema(table, spellings).model_dump_json(exclude_defaults=True)}\n".encode()}
 
 
 def _check_columns(table: Table, notices: list[str]) -> None:
     names = list(table.rows[0])
-    for option, column in (("--target", table.target), ("--group", table.group)):
+    named = [("--target", table.target), ("--group", table.group), *(("--text", name) for name in table.text)]
+    for option, column in named:
         if column is not None and column not in names:
             raise TaskError(
                 f"{table.source} has no column {column!r}; give {option} one of: {', '.join(names)}"
             )
+    if table.target in table.text and table.metric in _REGRESSION:
+        raise TaskError(f"--text names the target, but {table.metric} needs numbers; remove it")
     if table.group == table.target:
         raise TaskError(
             "--group names the target, so each class would fall on one side; choose another column"
         )
     if not set(names) - {table.target, table.group}:
-        raise TaskError(f"{table.source} has no column to predict {table.target!r} from; add some")
+        raise TaskError(
+            f"{table.source} has no column to predict {table.target!r} from; add some, or give --separator"
+        )
     for name in names if table.group is None else []:
         is_identifier = re.search(r"(?i)(^|[\W_])id$|^(patient|subject|participant|user)(id)?$", name)
         if (
@@ -70,24 +86,40 @@ def _check_columns(table: Table, notices: list[str]) -> None:
             notices.append(f"column {name!r} repeats; if its rows belong together, give --group {name!r}")
 
 
-def _clean(table: Table, notices: list[str]) -> list[dict[str, str]]:
-    columns = {name: [row[name] for row in table.rows] for name in table.rows[0]}
+def _clean(table: Table, notices: list[str]) -> tuple[list[dict[str, str]], dict[str, Spelling]]:
+    """The rows that have a target, respelt, and how each column of numbers was spelt."""
+    empty = set(table.missing)
+    columns = {
+        name: ["" if row[name] in empty else row[name] for row in table.rows] for name in table.rows[0]
+    }
+    labels, where = columns[table.target], f"{table.source}, column {table.target!r}"
+    has_classes = table.metric not in _REGRESSION
     # A group's name stays as written: 1.10 and 1.1 may be two patients.
-    measured = {name: values for name, values in columns.items() if name != table.group}
-    numeric = respell_numbers(table.source, measured, table.decimal, notices)
-    labels = columns[table.target]
-    if table.metric in _REGRESSION and table.target not in numeric:
+    as_written = {table.group, *table.text}
+    if has_classes and table.target not in as_written and are_codes(where, labels, notices):
+        as_written.add(table.target)
+    measured = {name: values for name, values in columns.items() if name not in as_written}
+    spellings = respell_numbers(table.source, measured, table.decimal, notices)
+    absent = {""}
+    if table.target in spellings:
+        labels[:] = without_zero_decimals(labels)
+    elif not has_classes:
+        odd = stray(labels) or next(filter(None, labels), "")
         raise TaskError(
-            f"{table.source}: {table.metric} needs numbers in {table.target!r}, which holds "
-            f"{stray(labels) or labels[0]!r}; mend that, or choose auc, accuracy or f1 for classes"
+            f"{table.source}: {table.metric} needs numbers in {table.target!r}, which holds {odd!r}; mend "
+            "that, give it as --missing if it stands for no value, or choose auc, accuracy or f1 for classes"
         )
-    if table.target in numeric:
-        labels[:] = [re.sub(r"(?<=\d)\.0*$", "", label) for label in labels]
+    elif table.target not in table.text:
+        absent = absent_labels(where, labels, table.metric == "auc", notices)
     rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-    labelled = [row for row in rows if row[table.target].lower() not in ("", "na", "n/a", "#n/a", "nan")]
+    labelled = [row for row in rows if row[table.target] not in absent]
     if len(labelled) < len(rows):
-        notices.append(f"{len(rows) - len(labelled):,} rows have no {table.target!r} and were left out")
-    return labelled
+        words = ", ".join(map(repr, sorted(absent - {""})))
+        doubt = f"; if {words} should count among the classes, give --text {table.target!r}" if words else ""
+        notices.append(
+            f"{len(rows) - len(labelled):,} rows have no {table.target!r} and were left out{doubt}"
+        )
+    return labelled, spellings
 
 
 def _positive(table: Table) -> str | None:
@@ -127,15 +159,32 @@ def _check_parts(table: Table, parts: dict[str, list[Item]], notices: list[str])
     notices.append(", ".join(f"{len(items):,} {name} rows" for name, items in parts.items()))
 
 
-def _as_csv(items: list[Item]) -> bytes:
-    text = StringIO()
-    writer = csv.DictWriter(text, list(items[0].row), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(item.row for item in items)
-    return text.getvalue().encode()
+def _schema(table: Table, spellings: dict[str, Spelling]) -> TableSchema:
+    given = [name for name in table.rows[0] if name not in (table.target, table.group)]
+    return TableSchema(
+        target=table.target,
+        metric=table.metric,
+        positive=table.positive,
+        missing=list(table.missing),
+        columns={name: spellings.get(name, "text") for name in given},
+    )
 
 
-def _render(name: str, table: Table) -> bytes:
+def _data_files(source: str, training: list[Item], items: list[Item]) -> dict[str, bytes]:
+    """The items are compressed only if they must be. Solutions and agents read train.csv, so it never is."""
+    public, hidden = (as_csv([item.row for item in part]) for part in (training, items))
+    room = MAX_TASK_BYTES - MAX_SOLUTION_BYTES - len(public)
+    if len(hidden) <= room:
+        return {"train.csv": public, "items.csv": hidden}
+    if room > 0 and len(packed := gzip.compress(hidden, compresslevel=6, mtime=0)) <= room:
+        return {"train.csv": public, "items.csv.gz": packed}
+    raise TaskError(
+        f"{source} would make a task of over {MAX_TASK_BYTES >> 20} MiB, even with its items compressed; "
+        "keep a sample of its rows, fewer columns or fewer digits"
+    )
+
+
+def _render(name: str, table: Table, items_file: str) -> bytes:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     templates = Environment(
@@ -145,8 +194,10 @@ def _render(name: str, table: Table) -> bytes:
         keep_trailing_newline=True,
     )
     templates.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
-    return (
-        templates.get_template(f"{name}.j2")
-        .render(vars(table), is_regression=table.metric in _REGRESSION)
-        .encode()
-    )
+    # YAML allows no control characters in a block of text.
+    about = [
+        "".join(filter(str.isprintable, " ".join(line.split())))
+        for line in (table.description or "").strip().splitlines()
+    ]
+    settings = {"is_regression": table.metric in _REGRESSION, "items_file": items_file, "about": about}
+    return templates.get_template(f"{name}.j2").render(vars(table) | settings).encode()

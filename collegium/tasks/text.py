@@ -6,6 +6,7 @@ from typing import Any
 from collegium.api.base import CollegiumError
 from collegium.documents import MAX_BYTES, parse_documents
 from collegium.tasks.errors import TaskError
+from collegium.tasks.read_options import ReadOptions
 
 
 def decode(name: str, content: bytes, encoding: str = "utf-8-sig") -> str:
@@ -18,6 +19,26 @@ def decode(name: str, content: bytes, encoding: str = "utf-8-sig") -> str:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise TaskError(f"{name}, line {line}: a zero byte, so not UTF-8 text; save the file as UTF-8")
     return text
+
+
+def decode_rows(name: str, content: bytes, options: ReadOptions) -> str:
+    """The text of a file of rows, with no byte order mark and with plain line ends."""
+    encoding, option = options.encoding or "UTF-8", f"{options.prefix}encoding"
+    mend = (
+        f"give {option} the file's own, such as windows-1252 (Excel's CSV in Western Europe and America) "
+        "or utf-16 (its Unicode Text)"
+    )
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise TaskError(f"{option}: there is no encoding {encoding!r}; {mend}") from None
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise TaskError(f"{name}, line {line}: not {encoding} text; {mend}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise TaskError(f"{name}, line {line}: a zero byte, so not {encoding} text; {mend}")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_settings(name: str, content: bytes) -> dict[str, Any]:

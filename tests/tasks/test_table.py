@@ -5,6 +5,7 @@ import random
 import pytest
 
 from collegium.tasks import TaskError, load
+from collegium.tasks.cells import as_text
 from collegium.tasks.numerals import respell_numbers
 from collegium.tasks.table import Table, table_files
 
@@ -73,6 +74,17 @@ def test_an_awkward_column_name_stays_a_name():
         (["1,234", "5"], "point", ["1234", "5"]),
         (["1,234", "5"], "comma", ["1.234", "5"]),
         (["a,b", "NA"], None, ["a,b", "NA"]),
+        (["5.05e-150", "NULL", "1E+100"], None, ["5.05e-150", "", "1E+100"]),
+        (["5,05E-150", "#DIV/0!"], None, ["5.05E-150", ""]),
+        (["1'234'567.5", "+1 000"], None, ["1234567.5", "+1000"]),
+        (["1,5", "2,5", "3"], None, ["1.5", "2.5", "3"]),
+        (["1,2", "2,4"], "comma", ["1.2", "2.4"]),
+        (["1,2", "2,4"], "point", ["1,2", "2,4"]),
+        (["1,2", "1,2,4"], None, ["1,2", "1,2,4"]),
+        (["1_000", "?"], None, ["1_000", "?"]),
+        (["12 34", "?"], None, ["12 34", "?"]),
+        (["1.2.3", "?"], None, ["1.2.3", "?"]),
+        (["inf", "?"], None, ["inf", "?"]),
     ],
 )
 def test_numbers_are_read_as_they_were_meant(written, mark, read):
@@ -114,3 +126,126 @@ def test_a_column_of_numbers_with_a_stray_is_named():
 def test_a_table_that_cannot_work_is_refused_with_the_mend(rows, settings, message):
     with pytest.raises(TaskError, match=message):
         build(rows, **settings)
+
+
+@pytest.mark.parametrize(
+    ("dose", "read", "notice"),
+    [
+        (["0.5", "2"], ["1,2", "2,4"], "left as text since other numbers have points"),
+        ([as_text(1), as_text(2)], ["1,2", "2,4"], "left as text since other numbers have points"),
+        (["0,5", "2"], ["1.2", "2.4"], "give --text 'ticked' for choices"),
+    ],
+)
+def test_the_other_columns_tell_ticked_boxes_from_decimals(dose, read, notice):
+    columns, notices = {"ticked": ["1,2", "2,4"], "dose": dose}, []
+    respell_numbers("t.csv", columns, None, notices)
+    assert columns["ticked"] == read
+    assert notice in notices[0]
+
+
+def test_ticked_boxes_that_nothing_tells_from_decimals_need_an_option():
+    rows = [
+        {"n": str(n), "ticked": ["1,2", "2,4", "3"][n % 3], "ill": row["ill"]}
+        for n, row in enumerate(visits())
+    ]
+    with pytest.raises(TaskError, match="give --text 'ticked' for choices, or give --decimal comma"):
+        build(rows)
+    assert {row["ticked"] for row in parts(build(rows, text=["ticked"]))[0]} == {"1,2", "2,4", "3"}
+
+
+@pytest.mark.parametrize("mark", [None, "comma"])
+def test_a_number_that_a_workbook_stored_keeps_its_point_beside_text_with_commas(mark):
+    columns = {"stored": [as_text(1.234), as_text(2.0)], "mixed": [as_text(1.234), "0,5"]}
+    respell_numbers("t.xlsx", columns, mark, [])
+    assert columns == {"stored": ["1.234", "2"], "mixed": ["1.234", "0.5"]}
+
+
+@pytest.mark.parametrize(
+    ("written", "settings", "classes"),
+    [
+        ("250 250.0 250.00", {}, "250 250.0 250.00"),
+        ("250.1 250.10 401 NA", {}, "250.1 250.10 401"),
+        ("250.00 401.9", {}, "250.00 401.9"),
+        ("007 7 8", {}, "007 7 8"),
+        ("0 1 0.0 1.0", {}, "0 1"),
+        ("0.0 1.0 ?", {}, "0 1"),
+        ("250 250.0", {"text": ["ill"]}, "250 250.0"),
+        ("1,2 2,4 3", {}, "1,2 2,4 3"),
+        ("NA EU APAC", {}, "NA EU APAC"),
+        ("NA EU APAC N/A", {}, "NA EU APAC"),
+        ("NA EU APAC", {"missing": ["NA"]}, "EU APAC"),
+        ("NA EU", {"metric": "auc"}, "NA EU"),
+        ("NA BRCA LUAD", {"metric": "auc"}, "BRCA LUAD"),
+        ("NA YES NO", {}, "YES NO"),
+        ("NA A B C", {}, "A B C"),
+        ("Na K Cl", {}, "Na K Cl"),
+        ("NA Europe Asia", {}, "Europe Asia"),
+        ("NA Europe Asia", {"text": ["ill"]}, "NA Europe Asia"),
+        ("cat dog ? NULL null . - #N/A", {}, "cat dog"),
+        ("None Mild Severe", {}, "None Mild Severe"),
+        ("+ -", {"metric": "auc"}, "+ -"),
+        ("cat dog unknown", {"missing": ["unknown"]}, "cat dog"),
+    ],
+)
+def test_the_classes_are_those_that_the_table_meant(written, settings, classes):
+    labels = written.split()
+    rows = [row | {"ill": labels[n % len(labels)]} for n, row in enumerate(visits())]
+    three = parts(build(rows, **{"metric": "accuracy"} | settings))
+    assert {row["ill"] for part in three for row in part} == set(classes.split())
+
+
+@pytest.mark.parametrize(
+    ("written", "notice"),
+    [
+        ("NA EU APAC", "'NA' was read as a class; if it is none, give --missing 'NA'"),
+        ("NA Europe Asia", "100 rows have no 'ill' and were left out; if 'NA' should count"),
+        ("250 250.0 250.00", "250 and 250.0 and 250.00 were kept as separate codes"),
+        ("0 1 1.0", "1 and 1.0 were read as one class"),
+    ],
+)
+def test_a_choice_about_the_classes_is_never_silent(written, notice):
+    notices = []
+    rows = [row | {"ill": written.split()[n % 3]} for n, row in enumerate(visits())]
+    build(rows, notices, metric="accuracy", group="patient")
+    assert notice in notices[0]
+
+
+def baseline(files, folder, monkeypatch):
+    (folder / "train.csv").write_bytes(files["train.csv"])
+    monkeypatch.chdir(folder)
+    namespace = {}
+    exec(files["solution.py"], namespace)
+    return namespace
+
+
+@pytest.mark.parametrize(
+    "odd", ["79585e69", "1e999", "-1e300", "5.05e-150", "x" * 200_000], ids=lambda v: v[:9]
+)
+def test_the_baseline_takes_any_value(odd, tmp_path, monkeypatch):
+    rows = [row | {"key": odd if n % 5 else f"{n:07x}f"} for n, row in enumerate(visits(60))]
+    predict = baseline(build(rows), tmp_path, monkeypatch)["predict"]
+    assert 0 <= predict([{"dose": "0.5", "key": odd}])[0] <= 1
+
+
+def test_the_baseline_tells_apart_the_codes_of_a_text_column(tmp_path, monkeypatch):
+    rows = [row | {"code": "250.0" if row["ill"] == "yes" else "250"} for row in visits()]
+    predict = baseline(build(rows, metric="accuracy", text=["code"]), tmp_path, monkeypatch)["predict"]
+    assert predict([{"code": "250.0"}, {"code": "250"}]) == ["yes", "no"]
+
+
+def test_a_description_follows_what_every_table_task_says():
+    description = load(
+        build(visits(), description="  Doses: in mg # daily\n\n{{ x }}\x07\n")
+    ).rules.description
+    assert description.startswith('Predict the column "ill"')
+    assert description.endswith("more likely.\n\nDoses: in mg # daily\n\n{{ x }}")
+
+
+@pytest.mark.slow
+def test_a_table_of_20000_rows_and_200_columns_fits_in_a_task():
+    rng = random.Random(0)
+    names = [f"x{n}" for n in range(199)]
+    rows = [{name: repr(rng.gauss()) for name in names} | {"ill": "01"[n % 2]} for n in range(20_000)]
+    files = build(rows)
+    assert "items.csv.gz" in files
+    assert sum(map(len, parts(files))) == 20_000

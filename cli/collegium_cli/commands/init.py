@@ -3,27 +3,36 @@ from typing import Annotated, Literal
 
 import typer
 
-from collegium_cli import options
+from collegium_cli import options, table_options
 
 _PUBLIC_SHARE = 0.5
 
 
 def command(
     folder: Annotated[Path, typer.Argument(help="Where to write. No file is overwritten.")] = Path("task"),
-    csv: Annotated[Path | None, typer.Option(help="A table, as CSV or TSV.")] = None,
-    target: Annotated[str | None, typer.Option(help="The column to predict.")] = None,
+    csv: Annotated[
+        Path | None, typer.Option(help="A table: CSV, TSV, Excel, Parquet or JSON, compressed or not.")
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(help="The column to predict. It has no default: --csv needs it.")
+    ] = None,
     metric: Annotated[
         Literal["auc", "accuracy", "f1", "mae", "rmse"] | None,
-        typer.Option(help="How predictions are scored.", case_sensitive=False),
+        typer.Option(help="How predictions are scored. --csv needs it.", case_sensitive=False),
     ] = None,
     group: Annotated[
         str | None,
         typer.Option(help="A column whose rows stay together, such as the patient."),
     ] = None,
     positive: Annotated[str | None, typer.Option(help="For auc: the class to predict.")] = None,
-    decimal: Annotated[
-        Literal["point", "comma"] | None,
-        typer.Option(help="The decimal sign, where the file leaves doubt."),
+    description: Annotated[str | None, typer.Option(help="What agents are told about the table.")] = None,
+    encoding: table_options.Encoding = None,
+    separator: table_options.Separator = None,
+    sheet: table_options.Sheet = None,
+    decimal: table_options.Decimal = None,
+    missing: table_options.Missing = None,
+    text: Annotated[
+        list[str] | None, typer.Option(help="A column to keep as written, such as codes. May be repeated.")
     ] = None,
     builtin: Annotated[str | None, typer.Option(help="A built-in task to copy.")] = None,
     items: Annotated[Path | None, typer.Option(help="A local file in place of its items.")] = None,
@@ -47,12 +56,19 @@ def command(
     from collegium.api.base import EXAMPLE_MODEL, CollegiumError
     from collegium.tasks import builtin_files, load
     from collegium.tasks.local_items import read_file, with_items
-    from collegium.tasks.rows import read_rows
+    from collegium.tasks.read_options import ReadOptions
+    from collegium.tasks.rows import read_table
     from collegium.tasks.table import Table, table_files
     from collegium_cli.scaffold.folder import announce, check_model, starter_files, write_task
 
-    if csv is None and any((target, metric, group, positive, decimal)):
-        raise CollegiumError("--target, --metric, --group, --positive and --decimal need a table; add --csv")
+    if csv is None and any((target, metric, group, positive, description, decimal, missing, text)):
+        raise CollegiumError(
+            "--target, --metric, --group, --positive, --description, --decimal, --missing and --text "
+            "need a table; add --csv"
+        )
+    reading = ReadOptions(encoding, separator, sheet, prefix="--")
+    if reading.given() and not (csv or items):
+        raise CollegiumError("--encoding, --separator and --sheet need a file to read; add --csv or --items")
     if (csv and builtin) or (items and not builtin):
         raise CollegiumError("give either --csv FILE, or --builtin NAME with or without --items FILE")
     if topic is not None and (csv or builtin or not model):
@@ -68,19 +84,19 @@ def command(
 
         files = for_folder(folder, topic, model, providers, unconfined, notices)
     elif csv:
-        if csv.suffix.lower() not in (".csv", ".tsv"):
-            raise CollegiumError(f"--csv {csv}: save the table as CSV, with a name that ends in .csv or .tsv")
-        rows = read_rows(str(csv), read_file(csv), notices)
+        rows = read_table(str(csv), read_file(csv), notices, reading)
         if not target or not metric:
             raise CollegiumError(f"--csv needs --metric, and --target with one of: {', '.join(rows[0])}")
-        table = Table(str(csv), rows, target, metric, group, positive, decimal)
+        table = Table(
+            str(csv), rows, target, metric, group, positive, decimal, description, text or (), missing or ()
+        )
         files = table_files(table, _PUBLIC_SHARE, notices)
         notices.append(
             "train.csv is public: agents read it, so its rows may reach your model's provider. "
             "Remove what must stay private, or use a model that you host."
         )
     elif builtin:
-        files = with_items(builtin_files(builtin), items) if items else builtin_files(builtin)
+        files = with_items(builtin_files(builtin), items, reading) if items else builtin_files(builtin)
     else:
         files = starter_files()
     if csv or items:

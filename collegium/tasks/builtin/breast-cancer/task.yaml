@@ -5,7 +5,7 @@ description: |
   Write predict(rows): it gets rows as csv.DictReader gives them, without the column `diagnosis`, and
   returns a number for each that is higher where `malignant` is more likely. train.csv has labelled rows.
 metric: auc
-public: [train.csv]
+public: [train.csv, table.json]
 items:
   file: items.csv
   batch: true

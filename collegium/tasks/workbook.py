@@ -1,0 +1,63 @@
+"""Reads one sheet of an Excel or OpenDocument workbook into records."""
+
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile, is_zipfile
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from collegium.tasks.cells import as_text
+from collegium.tasks.errors import TaskError
+from collegium.tasks.grid import MAX_TITLES, Record
+from collegium.tasks.limits import MAX_WORKBOOK_BYTES, check_cell_count, check_item_count
+from collegium.tasks.read_options import ReadOptions
+
+
+def read_workbook(name: str, content: bytes, options: ReadOptions) -> list[Record]:
+    """The rows that are not blank, under the numbers that a spreadsheet shows for them."""
+    try:
+        _check_unpacked_size(name, content)
+        sheet = _choose_sheet(name, CalamineWorkbook.from_filelike(BytesIO(content)), options)
+    except (CalamineError, BadZipFile) as error:
+        raise TaskError(
+            f"{name} cannot be read as a workbook: {error}; "
+            "save it again as .xlsx or CSV, with no password and nothing outside the table"
+        ) from None
+    if sheet is None or sheet.start is None:
+        return []
+    check_item_count(name, sheet.height - MAX_TITLES)
+    check_cell_count(name, sheet.height * sheet.width)
+    top, left = sheet.start
+    rows = [
+        [cell.strip() if isinstance(cell, str) else as_text(cell) for cell in row]
+        for row in sheet.to_python()
+    ]
+    # A cell that is merged down several rows is shown in each, but stored in the first alone.
+    for (first, column), (last, _) in sheet.merged_cell_ranges or []:
+        if first >= top and 0 <= column - left < sheet.width:
+            for row in filter(any, rows[first - top + 1 : last - top + 1]):
+                row[column - left] = rows[first - top][column - left]
+    return [Record(number, cells) for number, cells in enumerate(rows, top + 1) if any(cells)]
+
+
+def _check_unpacked_size(name: str, content: bytes) -> None:
+    entries = ZipFile(BytesIO(content)).infolist() if is_zipfile(BytesIO(content)) else []
+    if sum(entry.file_size for entry in entries) > MAX_WORKBOOK_BYTES:
+        raise TaskError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 20} MiB; save the one sheet as CSV")
+
+
+def _choose_sheet(name: str, workbook: CalamineWorkbook, options: ReadOptions) -> CalamineSheet | None:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    option = f"{options.prefix}sheet"
+    if options.sheet is not None:
+        known = [sheet.name for sheet in sheets]
+        if options.sheet not in known:
+            raise TaskError(
+                f"{name} has no sheet {options.sheet!r}; give {option} one of: {', '.join(known)}"
+            )
+        return workbook.get_sheet_by_name(options.sheet)
+    shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    filled = (sheet for sheet in map(workbook.get_sheet_by_name, shown) if sheet.height)
+    first = next(filled, None)
+    if next(filled, None) is not None:
+        raise TaskError(f"{name} has several sheets; give {option} one of: {', '.join(shown)}")
+    return first
