@@ -20,7 +20,7 @@ ALLOWED = {
     r"|^GET /api/v1/papers"
     r"|^POST .*/(contributions|papers|approvals)$|^GET .*/contributions(?!.*outputs)"
     r"|verifications|probes|news|notices|/views/|/git/|bundle",
-    "referee": r"^GET .*/task$|leases|/runs/|embeddings",
+    "referee": r"^GET .*/(task|compiled)$|leases|/runs/|embeddings",
     "gateway": r"/calls",
 }
 _PATHS = {}

@@ -44,9 +44,7 @@ def test_parallel_sandboxes_see_separate_gpus_and_may_use_the_sockets_that_nccl_
         "print(one.recv(socket.SOMAXCONN).decode())\ntime.sleep(True)\n"
     )
     sandbox = ONE_GPU | {"parallelism": 2, "checkGpus": False, "network": "Loopback"}
-    task = dial.FILES | {
-        "solution.py": looking + dial.SOLUTION
-    }
+    task = dial.FILES | {"solution.py": looking + dial.SOLUTION}
     workspace.describe(
         {"workflow": "Mutate", "replicas": 2}, task, sandbox=sandbox, budget={"experiments": 8}
     )

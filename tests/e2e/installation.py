@@ -69,7 +69,10 @@ class Installation(Tenant):
                 "stringData": {"key": PROVIDER_KEY},
             }
         )
-        packages = {"index": f"http://{provider_host()}:{INDEX_PORT}/simple", "egress": [{"ports": [{"port": INDEX_PORT}]}]}
+        packages = {
+            "index": f"http://{provider_host()}:{INDEX_PORT}/simple",
+            "egress": [{"ports": [{"port": INDEX_PORT}]}],
+        }
         own = {"image": {"name": IMAGE, "cuda": IMAGE}, "providers": _providers(), "packages": packages}
         self.helm("upgrade", "--install", RELEASE, str(chart), "--values=-", stdin=json.dumps(own | values))
         self.wait_until_ready()

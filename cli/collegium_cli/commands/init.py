@@ -25,7 +25,7 @@ def command(
         typer.Option(help="A column whose rows stay together, such as the patient."),
     ] = None,
     positive: Annotated[str | None, typer.Option(help="For auc: the class to predict.")] = None,
-    description: Annotated[str | None, typer.Option(help="What agents are told about the table.")] = None,
+    description: Annotated[str | None, typer.Option(help="What agents are told about it.")] = None,
     encoding: table_options.Encoding = None,
     separator: table_options.Separator = None,
     sheet: table_options.Sheet = None,
@@ -33,6 +33,21 @@ def command(
     missing: table_options.Missing = None,
     text: Annotated[
         list[str] | None, typer.Option(help="A column to keep as written, such as codes. May be repeated.")
+    ] = None,
+    source: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", exists=True, file_okay=False, help="A repository or a CORAL task. It may be FOLDER."
+        ),
+    ] = None,
+    run: Annotated[str | None, typer.Option("--command", help="For a repository: what runs it.")] = None,
+    score: Annotated[str | None, typer.Option(help="The name under which that prints its score.")] = None,
+    direction: Annotated[
+        Literal["maximize", "minimize"] | None, typer.Option(help="If the score's name does not say.")
+    ] = None,
+    solution: Annotated[
+        list[str] | None,
+        typer.Option(help="What agents may change, if not the command's script. May be repeated."),
     ] = None,
     builtin: Annotated[str | None, typer.Option(help="A built-in task to copy.")] = None,
     items: Annotated[Path | None, typer.Option(help="A local file in place of its items.")] = None,
@@ -50,8 +65,8 @@ def command(
 ) -> None:
     """Starts a task and its manifests.
 
-    The task is a small example, a table of yours (--csv), a copy of a built-in one (--builtin), or a
-    model's draft (--topic).
+    The task is a small example, a table of yours (--csv), a repository (--command, --from), a copy of a
+    built-in one (--builtin), or a model's draft (--topic).
     """
     from collegium.api.base import EXAMPLE_MODEL, CollegiumError
     from collegium.tasks import builtin_files, load
@@ -61,7 +76,12 @@ def command(
     from collegium.tasks.table import Table, table_files
     from collegium_cli.scaffold.folder import announce, check_model, starter_files, write_task
 
-    if csv is None and any((target, metric, group, positive, description, decimal, missing, text)):
+    source = source or (folder if any((run, score, direction, solution)) else None)
+    if source and any((csv, builtin, topic)):
+        raise CollegiumError("a repository's options go with none of --csv, --builtin and --topic")
+    if csv is None and any(
+        (target, metric, group, positive, description and not source, decimal, missing, text)
+    ):
         raise CollegiumError(
             "--target, --metric, --group, --positive, --description, --decimal, --missing and --text "
             "need a table; add --csv"
@@ -94,6 +114,13 @@ def command(
         notices.append(
             "train.csv is public: agents read it, so its rows may reach your model's provider. "
             "Remove what must stay private, or use a model that you host."
+        )
+    elif source:
+        from collegium_cli.scaffold.adopting import adopted
+        from collegium_cli.scaffold.repository import RepositoryOptions
+
+        files = adopted(
+            source, folder, RepositoryOptions(run, score, direction, solution or (), description), notices
         )
     elif builtin:
         files = with_items(builtin_files(builtin), items, reading) if items else builtin_files(builtin)

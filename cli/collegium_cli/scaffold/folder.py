@@ -127,7 +127,7 @@ def announce(
         show_json({"folder": str(folder), "files": names, "notices": notices})
     else:
         show(f"Wrote {', '.join(names)} in {folder}.\n")
-        show(_next_steps(folder, resource_name(folder), sum(map(len, files.values()))))
+        show(_next_steps(folder, resource_name(folder), files))
 
 
 def _asks(files: dict[str, bytes]) -> bool:
@@ -136,9 +136,10 @@ def _asks(files: dict[str, bytes]) -> bool:
     )
 
 
-def _next_steps(folder: Path, name: str, size: int) -> str:
+def _next_steps(folder: Path, name: str, files: dict[str, bytes]) -> str:
     task, manifests = quote(str(folder)), quote(str(folder / "campaign.yaml"))
-    if size < _CONFIG_MAP_BYTES:
+    is_flat = not any(path.is_dir() and path.name[0] != "." for path in folder.iterdir())
+    if is_flat and sum(map(len, files.values())) < _CONFIG_MAP_BYTES:
         upload = f"kubectl create configmap {name} --from-file={task}"
     else:
         upload = f"collegium task push {task}, and put `digest:` in place of `configMapRef:`"

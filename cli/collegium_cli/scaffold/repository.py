@@ -22,7 +22,7 @@ _NUMBER = r"""["']?\s*[:=]\s*([^\s,;|}]+)"""
 
 
 @dataclass(frozen=True)
-class Given:
+class RepositoryOptions:
     command: str | None
     score: str | None
     """The name under which the command prints it."""
@@ -31,7 +31,7 @@ class Given:
     description: str | None
 
 
-def repository_spec(files: Mapping[str, bytes], given: Given, notices: list[str]) -> bytes:
+def repository_spec(files: Mapping[str, bytes], given: RepositoryOptions, notices: list[str]) -> bytes:
     program = decode("program.md", files.get("program.md", b""))
     script = _first(r"uv run (?!prepare)([\w./-]+\.py)", program)
     command = given.command or (script and f"python {script}")

@@ -102,10 +102,11 @@ async def output(
 
 @router.get("/packages")
 async def packages(campaign: AsOwner, record: Given[RecordStore], blobs: Given[BlobStore]) -> Packages:
-    rules, baseline = campaign.rules, record.view(campaign.uid).baseline()
-    pins = (record.attachment(campaign.uid, baseline.commit, PINS_FILE) or b"").decode().split()
+    if campaign.baseline is None or campaign.baseline.commit is None:
+        raise NotFound("NoBaseline", "The campaign's packages are known once its baseline is scored.")
+    pins = (record.attachment(campaign.uid, campaign.baseline.commit, PINS_FILE) or b"").decode().split()
     installed = json.loads(blobs.get(campaign.packages)) if campaign.packages else []
-    return Packages(requirements=rules.requirements, pins=pins, installed=installed)
+    return Packages(requirements=campaign.rules.requirements, pins=pins, installed=installed)
 
 
 @router.get("/search")
