@@ -10,6 +10,7 @@ import fcntl
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from hashlib import sha256
 from pathlib import Path
 
 PINS = "pins.txt"
+_TO_BUILD = "To build it, give --allow-source, or on a cluster set the value packages.allowSource."
 
 
 class InstallFailed(Exception):
@@ -82,7 +84,10 @@ def _call(command: list[str]) -> str:
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
         _, found, why = done.stderr.partition("error: ")
-        raise InstallFailed(" ".join((why if found else done.stderr).split())[:900])
+        why, _, hint = " ".join((why if found else done.stderr).split()).partition(" hint: ")
+        if unbuilt := re.search(r"Wheels are required for `([^`]+)`", hint):
+            why = f"{unbuilt[1]} has no wheel. {_TO_BUILD}"
+        raise InstallFailed(why[:900])
     return done.stdout
 
 

@@ -215,3 +215,19 @@ def test_a_campaign_continues_with_the_best_code_results_and_notes_and_no_sealed
     assert second.conclude().verdict == "Confirmed"
     for page in ("", "/graph", f"/contributions/{carried[0].commit}", f"/contributions/{carried[2].commit}"):
         assert stage.operator.forward("GET", f"/campaigns/{second.uid}{page}", {}, b"").status_code == 200
+
+
+def test_a_shared_script_replaces_no_edit_and_only_a_checkout_is_sent_to_a_probe(stage, tmp_path):
+    trial, folder = stage.campaign(), tmp_path / "work"
+    use = toolbox(trial, folder)
+    shared = note(trial, "Times it.", script=Script(name="t.py", text="print(1)")).commit
+    use("checkout", commit=shared)
+    assert "is no checkout" in use("probe", command="ls").text
+    assert not use("checkout").is_error
+    (folder / "scratch/t.py").write_text("mine")
+    assert "Your changes that were not submitted are in" in use("checkout", commit=shared).text
+    assert sorted(path.read_text() for path in folder.rglob("t.py")) == ["mine", "print(1)"]
+
+    (folder / "my timer.py").write_text("print(2)")
+    noted = use("note", text="Mine.", script=str(folder / "my timer.py"))
+    assert noted.document["script"] == "my_timer.py"

@@ -15,6 +15,8 @@ from collegium.tokens import Claims
 from collegium_archive.queries.agent_view import guest
 from collegium_cli.local.services import start
 from collegium_cli.local.state import StateFolder
+from tests.cli.test_constraints import EXAMPLE as CONSTRAINED
+from tests.cli.test_constraints import with_points
 from tests.support import dial, pdfs
 from tests.support.episodes import set_level, shell, steps, tool
 from tests.support.laboratory import scientist
@@ -271,3 +273,22 @@ def test_a_person_follows_an_episode_as_it_goes_and_tells_the_agent_something(wo
                 page.get_by_role("link", name="episodes").click()
                 expect(page.locator("tbody tr")).to_have_count(1)
                 look("episodes")
+
+
+def test_the_trade_off_shows_the_constraint_and_the_runs_that_break_it(workspace, page, look):
+    replies = iter(map(with_points, [30, 12, 4, 9, 16]))
+    with ScriptedProvider(lambda _: next(replies)) as provider:
+        workspace.use(provider)
+        workspace.describe({"model": MODEL}, CONSTRAINED, strategy="Greedy", budget={"experiments": 5})
+        workspace.run()
+    with workspace.started("ui", "--no-browser") as ui:
+        page.goto(ui.stdout.readline().strip())
+        page.get_by_role("link", name="trial").click()
+        chart = page.get_by_role("img", name="Each run's score against its points.")
+        bound = chart.locator(".bound").bounding_box()
+        beyond = [
+            circle.bounding_box()["x"] > bound["x"] + bound["width"]
+            for circle in chart.locator(".broken").all()
+        ]
+        assert (beyond, chart.locator("circle").count()) == ([True, True], 6)
+        look("trade-off")

@@ -36,7 +36,7 @@ def test_the_evaluator_the_candidate_and_the_workspace_get_them_and_cannot_chang
         status = workspace.run()
     tried = episodes.results(provider.requests[-1])[0]
     assert (tried[:2], "PermissionError" in tried) == ("1\n", True)
-    assert "dials 1.0" in provider.prompts[0]
+    assert "which are installed too: dials" in provider.prompts[0]
     assert status.finding.verdict == "Confirmed"
     assert status.notices == ["Installed for this task: dials==1.0, gears==2.0"]
     with workspace.archive() as (archive, uid):
@@ -81,7 +81,10 @@ def test_a_failed_install_names_the_package_and_spends_nothing(workspace, index)
 
 def test_a_package_with_no_wheel_is_built_only_if_that_is_allowed(workspace, index):
     workspace.write(needing("unbuilt"), "task")
-    assert "unbuilt" in workspace.collegium("eval", "task", status=1).stderr
+    assert (
+        "unbuilt has no wheel. To build it, give --allow-source"
+        in workspace.collegium("eval", "task", status=1).stderr
+    )
     assert workspace.json("eval", "task", "--allow-source")["notices"] == [
         "Installed for this task: unbuilt==1.0"
     ]

@@ -87,9 +87,13 @@ def test_people_take_part_from_a_laptop_and_take_the_graph_home(workspace):
             in workspace.collegium("publish", "paper.md", "--kind", "paper", "--parent", short).stderr
         )
         workspace.write({"solution.py": dial.solution(5)}, "w")
-        workspace.folder /= "w"
+        assert (
+            json.loads((workspace.folder / "w/.collegium/checkout.json").read_text())["campaign"] == "trial"
+        )
+        workspace.folder /= "w/scratch"
+        workspace.folder.mkdir()
         assert workspace.json("submit", "-m", "Lower")["contribution"]["parents"] == [result["commit"]]
-        workspace.folder = workspace.folder.parent
+        workspace.folder = workspace.folder.parents[1]
         workspace.finish(process)
     assert workspace.json("view", "most-built-on")[0]["contribution"]["author"] == "one_guest"
 
