@@ -38,10 +38,8 @@ FROM cpu AS cuda
 USER root
 # torch.compile and Triton call a C++ compiler.
 RUN apt-get update && apt-get install -y --no-install-recommends g++ && rm -r /var/lib/apt/lists/*
-ARG CUDA_TORCH_INDEX=https://pypi.org/simple
-RUN pip uninstall --yes torch \
-    && PIP_CONFIG_FILE=/dev/null pip --isolated install --no-cache-dir --index-url "$CUDA_TORCH_INDEX" torch==2.13.0 \
-    && python -c "import torch; assert torch.version.cuda"
+# Three equals signs, since two would take 2.13.0+cpu as well.
+RUN pip install --no-cache-dir torch===2.13.0 && python -c "import torch; assert torch.version.cuda"
 # GKE mounts the driver here, and leaves it to the image to look.
 ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 NVIDIA_DRIVER_CAPABILITIES=compute,utility
 USER 65532:65532

@@ -90,6 +90,13 @@ class TaskSpec(Strict):
     data_links: dict[_Link, _InData] = Field(default_factory=dict, max_length=20)
     constraints: dict[str, Constraint] = Field(default_factory=dict, max_length=16)
 
+    @field_validator("data_links")
+    @classmethod
+    def _are_apart(cls, links: dict[str, str]) -> dict[str, str]:
+        if inner := [link for link in links if any(link.startswith(f"{other}/") for other in links)]:
+            raise ValueError(f"{inner[0]} lies inside another link; remove one of the two")
+        return links
+
     @field_validator("score")
     @classmethod
     def _has_a_group(cls, score: str | None) -> str | None:

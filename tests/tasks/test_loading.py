@@ -4,6 +4,7 @@ import pytest
 
 from collegium.api.task import Task, TaskOverrides
 from collegium.tasks import TaskError, builtin_files, check_solution, is_editable, load
+from tests.support import dial
 from tests.tasks.folders import as_lines
 
 ROWS = [{"n": n, "family": n // 4} for n in range(400)]
@@ -185,3 +186,21 @@ def test_a_submission_changes_only_the_solution(files, refusal):
     loaded = task("solution: [solution.py, lib/]", **{"lib/a.py": ""})
     answer = check_solution(loaded.rules, loaded.solution, files)
     assert answer is None if refusal is None else refusal in answer
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("dataLinks: {data: ../labels}", "dataLinks"),
+        ("dataLinks: {/etc/data: .}", "dataLinks"),
+        ("dataLinks: {data: ., data/more: more}", "data/more lies inside another link"),
+        ("dataLinks: {solution.py: .}", "the task has solution.py itself"),
+        ("constraints: {size: {}}", "give min or max"),
+        ("constraints: {size: {min: 2, max: 1}}", "min is above max"),
+        ("constraints: {size: {maximum: 1}}", "did you mean 'max'"),
+    ],
+)
+def test_a_link_or_a_constraint_that_cannot_work_is_refused(setting, message):
+    files = dial.FILES | {"task.yaml": f"{dial.FILES['task.yaml']}{setting}\n"}
+    with pytest.raises(TaskError, match=message):
+        load({name: text.encode() for name, text in files.items()})
