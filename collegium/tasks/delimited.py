@@ -124,7 +124,10 @@ def _records(
     try:
         for cells in reader:
             source = "".join(raw)
-            cells = [cell if _is_quoted_space(cell, source) else cell.strip() for cell in cells]
+            if '"' in source:
+                cells = [cell if _is_quoted_space(cell, source) else cell.strip() for cell in cells]
+            else:
+                cells = list(map(str.strip, cells))
             if any(cells):
                 records, cells_read = records + 1, cells_read + len(cells)
                 check_item_count(name, records - MAX_TITLES)

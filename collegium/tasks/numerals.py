@@ -1,6 +1,7 @@
 """Respells a table's numbers as Python reads them, whichever way a spreadsheet wrote them."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
@@ -14,11 +15,12 @@ Spelling = Mark | Literal["either"]
 _EXCEL_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
 MISSING = frozenset({"", "na", "n/a", "<na>", "nan", "null", "\\n", "none", "?", "-", ".", *_EXCEL_ERRORS})
 # Python's own sign for grouping digits is the underscore, so float() reads what these tables give.
-_COMMON = {"−": "-"} | dict.fromkeys(" \u00a0\u202f'’", "_")
+_COMMON = {"−": "-"} | dict.fromkeys(" \u00a0\u2009\u202f'’", "_")
 _TO_PYTHON: dict[Mark, dict[int, str]] = {
     "point": str.maketrans(_COMMON | {",": "_"}),
     "comma": str.maketrans(_COMMON | {",": ".", ".": "_"}),
 }
+_PLAIN_SIGNS = b"0123456789.eE+-"
 _CHOICES = frozenset(map(str, range(1, 21)))
 _SAMPLE = 1000
 
@@ -27,7 +29,10 @@ def respell_numbers(
     source: str, columns: dict[str, list[str]], mark: Mark | None, notices: list[str]
 ) -> dict[str, Spelling]:
     """Rewrites the columns of numbers in place, with "" for a missing value, and says how each was spelt."""
-    readings = {name: _readings(values) for name, values in columns.items()}
+    plain = {name for name, values in columns.items() if _is_plain(values)}
+    readings: dict[str, list[Mark]] = {
+        name: ["point"] if name in plain else _readings(values) for name, values in columns.items()
+    }
     lists = [name for name in columns if readings[name] == ["comma"] and may_be_choices(columns[name])]
     shown = mark or _shown_mark(marks for name, marks in readings.items() if name not in lists)
     if mark != "comma":
@@ -37,7 +42,10 @@ def respell_numbers(
                 del readings[name]
     spellings: dict[str, Spelling] = {}
     for name, marks in readings.items():
-        if marks:
+        if name in plain:
+            spellings[name] = "point"
+        elif marks:
+            _note_negatives(source, name, columns[name], notices)
             spellings[name] = _respell_column(source, name, columns[name], marks, shown)
         else:
             _note_strays(source, name, columns[name], notices)
@@ -118,6 +126,22 @@ def _respell_column(
     return spelling
 
 
+def _is_plain(values: list[str]) -> bool:
+    """Whether a column is spelt as Python reads it, and could not be meant otherwise.
+
+    Most columns of a large table are, and this finds it out with no step in Python for each value.
+    """
+    if "".join(values).encode().translate(None, _PLAIN_SIGNS):
+        return False
+    try:
+        if not all(map(math.isfinite, map(float, filter(None, values)))):
+            return False
+    except ValueError:
+        return False
+    written = (value for value in values if value and not isinstance(value, StoredNumber))
+    return any(not _is_number(value, "comma") for value in written)
+
+
 def _written(values: list[str]) -> set[str]:
     """The values that are spelt in some person's way."""
     return {value for value in values if not isinstance(value, StoredNumber) and not is_missing(value)}
@@ -132,7 +156,7 @@ def _readings(values: list[str]) -> list[Mark]:
 
 
 def _is_number(value: str, mark: Mark) -> bool:
-    text = value.translate(_TO_PYTHON[mark])
+    text = _for_python(value, mark)
     try:
         if "_" in value or not text.isascii() or not math.isfinite(float(text)):
             return False
@@ -147,11 +171,28 @@ def _is_number(value: str, mark: Mark) -> bool:
 def _respell(value: str, mark: Mark) -> str:
     if isinstance(value, StoredNumber):
         return value
-    return "" if is_missing(value) else value.translate(_TO_PYTHON[mark]).replace("_", "")
+    return "" if is_missing(value) else _for_python(value, mark).replace("_", "")
+
+
+def _for_python(value: str, mark: Mark) -> str:
+    if not value.isascii() and all(unicodedata.east_asian_width(sign) == "F" for sign in value):
+        value = unicodedata.normalize("NFKC", value)
+    text = value.translate(_TO_PYTHON[mark])
+    # Accounts write -5 as 5- or as (5).
+    if text.endswith("-"):
+        return f"-{text[:-1]}"
+    return f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text
 
 
 def _cause(values: list[str]) -> str:
     return f"{odd!r} is not a number" if (odd := stray(values)) else "it mixes decimal points and commas"
+
+
+def _note_negatives(source: str, name: str, values: list[str], notices: list[str]) -> None:
+    if odd := next((value for value in values if value.endswith((")", "-")) and not is_missing(value)), None):
+        notices.append(
+            f"{source}, column {name!r}: {odd} was read as a negative number; if not, give --text {name!r}"
+        )
 
 
 def _note_strays(source: str, name: str, values: list[str], notices: list[str]) -> None:

@@ -65,7 +65,7 @@ def read_table(name: str, content: bytes, notices: list[str], options: ReadOptio
 def _read_sheet(name: str, content: bytes, options: ReadOptions, notices: list[str]) -> list[Row]:
     from collegium.tasks.workbook import read_workbook
 
-    records = without_titles(name, read_workbook(name, content, options), notices)
+    records = without_titles(name, read_workbook(name, content, options, notices), notices)
     return read_grid(name, records, notices, options.keeps_row_names) if records else []
 
 

@@ -15,7 +15,7 @@ from collegium.tasks.labels import absent_labels, are_codes, without_zero_decima
 from collegium.tasks.limits import MAX_SOLUTION_BYTES, MAX_TASK_BYTES
 from collegium.tasks.numerals import Mark, Spelling, respell_numbers, stray
 from collegium.tasks.split import make_items, position, split
-from collegium.tasks.table_schema import SCHEMA, Metric, TableSchema
+from collegium.tasks.table_schema import PRELOAD, SCHEMA, Metric, TableSchema
 
 _REGRESSION = ("mae", "rmse")
 _SEALED = 0.5
@@ -200,4 +200,4 @@ def _render(name: str, table: Table, items_file: str) -> bytes:
         for line in (table.description or "").strip().splitlines()
     ]
     settings = {"is_regression": table.metric in _REGRESSION, "items_file": items_file, "about": about}
-    return templates.get_template(f"{name}.j2").render(vars(table) | settings).encode()
+    return templates.get_template(f"{name}.j2").render(vars(table) | settings, preload=PRELOAD).encode()

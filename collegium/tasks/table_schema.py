@@ -10,6 +10,7 @@ from collegium.tasks.errors import TaskError
 from collegium.tasks.numerals import Spelling
 
 SCHEMA = "table.json"
+PRELOAD = ("numpy", "sklearn.ensemble", "sklearn.feature_extraction")
 Metric = Literal["auc", "accuracy", "f1", "mae", "rmse"]
 
 

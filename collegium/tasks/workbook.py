@@ -12,11 +12,11 @@ from collegium.tasks.limits import MAX_WORKBOOK_BYTES, check_cell_count, check_i
 from collegium.tasks.read_options import ReadOptions
 
 
-def read_workbook(name: str, content: bytes, options: ReadOptions) -> list[Record]:
+def read_workbook(name: str, content: bytes, options: ReadOptions, notices: list[str]) -> list[Record]:
     """The rows that are not blank, under the numbers that a spreadsheet shows for them."""
     try:
         _check_unpacked_size(name, content)
-        sheet = _choose_sheet(name, CalamineWorkbook.from_filelike(BytesIO(content)), options)
+        sheet = _choose_sheet(name, CalamineWorkbook.from_filelike(BytesIO(content)), options, notices)
     except (CalamineError, BadZipFile) as error:
         raise TaskError(
             f"{name} cannot be read as a workbook: {error}; "
@@ -45,7 +45,9 @@ def _check_unpacked_size(name: str, content: bytes) -> None:
         raise TaskError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 20} MiB; save the one sheet as CSV")
 
 
-def _choose_sheet(name: str, workbook: CalamineWorkbook, options: ReadOptions) -> CalamineSheet | None:
+def _choose_sheet(
+    name: str, workbook: CalamineWorkbook, options: ReadOptions, notices: list[str]
+) -> CalamineSheet | None:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     option = f"{options.prefix}sheet"
     if options.sheet is not None:
@@ -56,8 +58,12 @@ def _choose_sheet(name: str, workbook: CalamineWorkbook, options: ReadOptions) -
             )
         return workbook.get_sheet_by_name(options.sheet)
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    filled = (sheet for sheet in map(workbook.get_sheet_by_name, shown) if sheet.height)
-    first = next(filled, None)
-    if next(filled, None) is not None:
+    filled = [sheet for sheet in map(workbook.get_sheet_by_name, shown) if sheet.height]
+    if len(filled) < 2:
+        return filled[0] if filled else None
+    longest = max(filled, key=lambda sheet: sheet.height)
+    # A sheet of notes has one column.
+    if longest.width == 1 or any(sheet.width > 1 for sheet in filled if sheet is not longest):
         raise TaskError(f"{name} has several sheets; give {option} one of: {', '.join(shown)}")
-    return first
+    notices.append(f"{name}: read the sheet {longest.name!r}, its only table; {option} names another")
+    return longest

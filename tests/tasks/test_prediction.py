@@ -9,7 +9,7 @@ import pytest
 
 from collegium.tasks import TaskError, builtin_files, load, read_folder
 from collegium.tasks.cells import as_text
-from collegium.tasks.prediction import as_in_training
+from collegium.tasks.prediction import as_in_training, unseen_categories
 from collegium.tasks.table import Table, table_files
 from collegium.tasks.table_schema import read_schema
 from tests.support.workspace import Workspace
@@ -62,6 +62,13 @@ def test_where_training_showed_no_decimal_sign_the_new_file_does():
 def test_rows_that_cannot_be_respelt_are_refused_with_the_mend(row, message):
     with pytest.raises(TaskError, match=message):
         as_in_training("new.csv", [row], trained())
+
+
+def test_a_category_that_training_never_had_is_named():
+    train = {"train.csv": b"ticked,region\n1,EU\n2,NA\n"}
+    rows = [{"ticked": "", "region": "eu"}, {"ticked": "1", "region": "NA"}]
+    (notice,) = unseen_categories("new.csv", rows, trained(), train)
+    assert "'region': 1 rows have a value that training had not, such as 'eu'; it had 'EU', 'NA'" in notice
 
 
 def test_the_built_in_table_can_be_predicted_with():
@@ -130,6 +137,8 @@ def test_predict_says_what_to_mend(finished, arguments, message):
 
 
 PEEKS = """
+UNUSED = 1.5
+
 def predict(rows):
     if rows[0]["x"] == "13":
         raise ValueError("an unlucky row")

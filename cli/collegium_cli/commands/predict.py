@@ -37,7 +37,7 @@ def command(
     from collegium.api.base import CollegiumError
     from collegium.tasks.delimited import as_csv
     from collegium.tasks.local_items import read_file
-    from collegium.tasks.prediction import as_in_training
+    from collegium.tasks.prediction import as_in_training, unseen_categories
     from collegium.tasks.read_options import ReadOptions
     from collegium.tasks.rows import read_table
     from collegium_cli import predicting
@@ -59,6 +59,8 @@ def command(
     with place.visit(campaign) as (archive, progress):
         solution = predicting.fetch_solution(archive, progress, baseline)
     respelt = as_in_training(str(table), rows, solution.schema, decimal, missing or ())
+    for notice in unseen_categories(str(table), respelt, solution.schema, solution.files):
+        tell(f"Note: {notice}")
 
     machine = Machine(data, unconfined=unconfined).hiding(table, place.folder.path if place.folder else None)
     predictions = predicting.predict(solution, respelt, machine, timeout)
