@@ -50,7 +50,7 @@ def unpack(name: str, content: bytes) -> tuple[str, bytes]:
             inner = path.stem
             unpacked = _STREAMS[path.suffix](BytesIO(content)).read(MAX_TABLE_BYTES + 1)
     # zipfile raises RuntimeError for a password, and for a method that it lacks.
-    except (OSError, EOFError, RuntimeError, BadZipFile, lzma.LZMAError, zlib.error) as error:
+    except (OSError, EOFError, ValueError, RuntimeError, BadZipFile, lzma.LZMAError, zlib.error) as error:
         raise TaskError(
             f"{name} cannot be unpacked as {path.suffix}: {error}; copy it again, or give the file unpacked"
         ) from None
