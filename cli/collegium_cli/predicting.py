@@ -24,6 +24,8 @@ class TableSolution:
     files: dict[str, bytes]
     """The solution's, and the public ones."""
     editable: list[str]
+    requirements: list[str]
+    """The task's own, and the versions that its runs were given for them."""
     schema: TableSchema
 
 
@@ -63,14 +65,15 @@ def fetch_solution(archive: Archive, progress: Progress, takes_baseline: bool) -
             f"{progress.name} has no winner, since no candidate has beaten the baseline. "
             "Give --baseline to predict with that."
         )
-    return TableSolution(commit, files, list(archive.solution(progress.uid, commit)), schema)
+    editable, packages = list(archive.solution(progress.uid, commit)), archive.packages(progress.uid)
+    return TableSolution(commit, files, editable, [*packages.requirements, *packages.pins], schema)
 
 
 def predict(
     solution: TableSolution, rows: list[dict[str, str]], machine: Machine, timeout: str
 ) -> list[float | str]:
     """The solution gets all the rows in one call, as it did in the campaign."""
-    files = prediction_task(solution.files, solution.editable, timeout)
+    files = prediction_task(solution.files, solution.editable, solution.requirements, timeout)
     with TemporaryDirectory(prefix="collegium-rows-") as name:
         folder = Path(name)
         (folder / ROWS).write_text(json.dumps(rows), encoding="utf-8")

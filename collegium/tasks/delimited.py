@@ -8,7 +8,7 @@ from io import StringIO
 from itertools import islice
 
 from collegium.tasks.errors import TaskError
-from collegium.tasks.grid import MAX_TITLES, Record, without_titles
+from collegium.tasks.grid import MAX_TITLES, GridRecord, without_titles
 from collegium.tasks.limits import MAX_TABLE_BYTES, check_cell_count, check_item_count
 from collegium.tasks.read_options import ReadOptions
 
@@ -19,7 +19,7 @@ _SAMPLE_CHARACTERS = 2**22
 
 def read_delimited(
     name: str, text: str, usual: str, options: ReadOptions, notices: list[str]
-) -> list[Record]:
+) -> list[GridRecord]:
     """The header and the rows below it."""
     csv.field_size_limit(MAX_TABLE_BYTES)
     delimiter = options.delimiter() or _likeliest(name, text[:_SAMPLE_CHARACTERS], usual, options, notices)
@@ -87,7 +87,7 @@ def _regularity(sample: str, delimiter: str) -> float:
     return max(table.values()) + (widths[0] > 1) / 2
 
 
-def _all_records(name: str, text: str, delimiter: str, notices: list[str]) -> list[Record]:
+def _all_records(name: str, text: str, delimiter: str, notices: list[str]) -> list[GridRecord]:
     try:
         return list(_records(name, text, delimiter))
     except _BadQuotes:
@@ -104,7 +104,7 @@ class _BadQuotes(TaskError):
 
 def _records(
     name: str, text: str, delimiter: str, has_quoting: bool = True, is_strict: bool = True
-) -> Iterator[Record]:
+) -> Iterator[GridRecord]:
     """The records that are not blank. Spaces around a value go, unless they are inside its quotes."""
     raw: list[str] = []
 
@@ -132,7 +132,7 @@ def _records(
                 records, cells_read = records + 1, cells_read + len(cells)
                 check_item_count(name, records - MAX_TITLES)
                 check_cell_count(name, cells_read)
-                yield Record(number, cells)
+                yield GridRecord(number, cells)
             number += len(raw)
             raw.clear()
     except csv.Error as error:
@@ -146,7 +146,7 @@ def _is_quoted_space(cell: str, source: str) -> bool:
     return cell != cell.strip() and '"{}"'.format(cell.replace('"', '""')) in source
 
 
-def _has_row_names(header: Record, body: list[Record]) -> bool:
+def _has_row_names(header: GridRecord, body: list[GridRecord]) -> bool:
     if len(body) < 2 or any(len(cells) != len(header.cells) + 1 for _, cells in body):
         return False
     return any(cells[-1] for _, cells in body) and len({cells[0] for _, cells in body}) == len(body)

@@ -13,13 +13,13 @@ _TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum|mean|average", re.IGNORECASE
 _NUMERAL = re.compile(r"[-+]?[\d.,]*\d")
 
 
-class Record(NamedTuple):
+class GridRecord(NamedTuple):
     line: int
     cells: list[str]
 
 
 def read_grid(
-    name: str, records: list[Record], notices: list[str], keeps_row_names: bool = False
+    name: str, records: list[GridRecord], notices: list[str], keeps_row_names: bool = False
 ) -> list[dict[str, str]]:
     """`records` start with the header, and each has a cell for every column that it names."""
     header, *body = records
@@ -42,7 +42,7 @@ def read_grid(
     return [{column: cells[index] for column, index in columns.items()} for _, cells in body]
 
 
-def without_titles(name: str, records: list[Record], notices: list[str]) -> list[Record]:
+def without_titles(name: str, records: list[GridRecord], notices: list[str]) -> list[GridRecord]:
     """Titles are leading lines with a first value alone, above a table of several columns."""
     filled = [sum(map(bool, record.cells)) for record in records[:MAX_TITLES]]
     count = 0
@@ -57,7 +57,7 @@ def without_titles(name: str, records: list[Record], notices: list[str]) -> list
     return records[count:]
 
 
-def _columns(name: str, header: Record, body: list[Record]) -> dict[str, int]:
+def _columns(name: str, header: GridRecord, body: list[GridRecord]) -> dict[str, int]:
     """Each column's place. Row names are under ""."""
     columns: dict[str, int] = {}
     where = f"{name}, line {header.line}"
@@ -75,7 +75,7 @@ def _columns(name: str, header: Record, body: list[Record]) -> dict[str, int]:
     return columns
 
 
-def _suspects(body: list[Record], columns: list[int]) -> Iterator[tuple[int, str]]:
+def _suspects(body: list[GridRecord], columns: list[int]) -> Iterator[tuple[int, str]]:
     """Rows of units and of totals. A true item can look the same, so they are reported and kept."""
     if len(body) < 3:
         return

@@ -64,12 +64,15 @@ def unseen_categories(
     return notices
 
 
-def prediction_task(files: Mapping[str, bytes], solution: Sequence[str], timeout: str) -> dict[str, bytes]:
+def prediction_task(
+    files: Mapping[str, bytes], solution: Sequence[str], requirements: Sequence[str], timeout: str
+) -> dict[str, bytes]:
     """`files` are a solution's and the public ones, and `solution` names the former."""
     settings = {
         "description": "Predict new rows.",
         "solution": sorted(solution, key=lambda path: path != _ENTRY),
         "public": sorted(files.keys() - solution),
+        "requirements": list(requirements),
         "timeout": timeout,
         "preload": list(PRELOAD),
     }

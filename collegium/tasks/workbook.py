@@ -7,12 +7,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from collegium.tasks.cells import as_text
 from collegium.tasks.errors import TaskError
-from collegium.tasks.grid import MAX_TITLES, Record
+from collegium.tasks.grid import MAX_TITLES, GridRecord
 from collegium.tasks.limits import MAX_WORKBOOK_BYTES, check_cell_count, check_item_count
 from collegium.tasks.read_options import ReadOptions
 
 
-def read_workbook(name: str, content: bytes, options: ReadOptions, notices: list[str]) -> list[Record]:
+def read_workbook(name: str, content: bytes, options: ReadOptions, notices: list[str]) -> list[GridRecord]:
     """The rows that are not blank, under the numbers that a spreadsheet shows for them."""
     try:
         _check_unpacked_size(name, content)
@@ -36,7 +36,7 @@ def read_workbook(name: str, content: bytes, options: ReadOptions, notices: list
         if first >= top and 0 <= column - left < sheet.width:
             for row in filter(any, rows[first - top + 1 : last - top + 1]):
                 row[column - left] = rows[first - top][column - left]
-    return [Record(number, cells) for number, cells in enumerate(rows, top + 1) if any(cells)]
+    return [GridRecord(number, cells) for number, cells in enumerate(rows, top + 1) if any(cells)]
 
 
 def _check_unpacked_size(name: str, content: bytes) -> None:

@@ -12,6 +12,7 @@ from collegium.tasks.cells import as_text
 from collegium.tasks.prediction import as_in_training, unseen_categories
 from collegium.tasks.table import Table, table_files
 from collegium.tasks.table_schema import read_schema
+from tests.support.index import PackageIndex, wheel
 from tests.support.workspace import Workspace
 from tests.tasks.tables import as_workbook, plots
 
@@ -162,6 +163,23 @@ def test_without_a_winner_the_baseline_can_be_asked_for_and_runs_confined(worksp
     workspace.collegium("predict", "new.csv", "--baseline", "--output", "out.csv")
     assert (workspace.folder / "out.csv").read_text().endswith("new.csv,confined\n")
     assert "an unlucky row" in workspace.collegium("predict", "bad.csv", "--baseline", status=1).stderr
+
+
+@pytest.mark.slow
+def test_the_solution_gets_the_versions_of_its_packages_that_the_campaign_had(workspace):
+    rows = [{"x": str(n), "y": str(n)} for n in range(60)]
+    files = table_files(Table("t.csv", rows, "y", "mae"), 0.5, [])
+    files["task.yaml"] += b"requirements: [gears]\n"
+    files["solution.py"] = (
+        "from gears import STEP\n\ndef predict(rows):\n    return [STEP + 0.5] * len(rows)\n"
+    )
+    workspace.describe(task=files, budget={"experiments": 1})
+    workspace.write({"new.csv": "x\n1\n"})
+    with PackageIndex() as index:
+        workspace.environment["UV_DEFAULT_INDEX"] = index.url
+        workspace.run()
+        index.files |= wheel("gears", "3.0", "STEP = 3\n")
+        assert workspace.json("predict", "new.csv", "--baseline")["rows"] == [{"x": "1", "prediction": 1.5}]
 
 
 @pytest.mark.slow

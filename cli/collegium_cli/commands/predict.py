@@ -24,6 +24,7 @@ def command(
     missing: table_options.Missing = None,
     timeout: Annotated[str, typer.Option(help="How long the solution may take, training included.")] = "1h",
     data: options.Data = None,
+    allow_source: options.AllowSource = False,
     unconfined: options.Unconfined = False,
     state: options.State = None,
     namespace: options.Namespace = None,
@@ -62,7 +63,8 @@ def command(
     for notice in unseen_categories(str(table), respelt, solution.schema, solution.files):
         tell(f"Note: {notice}")
 
-    machine = Machine(data, unconfined=unconfined).hiding(table, place.folder.path if place.folder else None)
+    machine = Machine(data, unconfined=unconfined, allow_source=allow_source)
+    machine = machine.hiding(table, place.folder.path if place.folder else None)
     predictions = predicting.predict(solution, respelt, machine, timeout)
     answered = [
         row | {column: printable(value) if isinstance(value, str) else value}
