@@ -78,6 +78,8 @@ def evaluate(
     unconfined: bool = False,
 ) -> Evaluation:
     """Scores a task's own solution, or another. A solution that fails is a result too: see `outcome`."""
+    if solution and not Path(solution).exists():
+        raise CollegiumError(f"There is no file or folder {solution}.")
     options = {
         "solution": solution,
         "subject-model": subject_model,
@@ -140,7 +142,13 @@ def filename(name: str) -> str:
 
 def _as_file(manifest: Manifest, spare: Path) -> Path:
     if isinstance(manifest, str | os.PathLike):
+        if Path(manifest, "task.yaml").exists():
+            raise CollegiumError(f"{manifest} is a task. Give it as task=, and its manifests before that.")
         return Path(manifest)
+    if not isinstance(manifest, Campaign | ResearchLab | Mapping):
+        raise CollegiumError(
+            f"A manifest is no {type(manifest).__name__}. Give each as an argument of its own."
+        )
     document = manifest.to_json() if isinstance(manifest, Campaign | ResearchLab) else dict(manifest)
     spare.write_text(json.dumps(document, default=str, ensure_ascii=False), encoding="utf-8")
     return spare

@@ -83,6 +83,13 @@ class Constraint(Strict):
     min: float | None = None
     max: float | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_fields(cls, given: Any) -> Any:
+        if isinstance(given, int | float | str):
+            raise ValueError("give min or max, as in {max: 10}")
+        return given
+
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
         if self.min is None and self.max is None:

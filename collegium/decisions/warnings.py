@@ -10,6 +10,19 @@ _ERRORS = ("mae", "mse", "rmse", "error")
 _AN_ERROR = re.compile(r"^(error|stderr|exception|traceback)\w*: *\S.*", re.IGNORECASE | re.MULTILINE)
 
 
+def as_baseline(rules: TaskRules, report: Report) -> Report:
+    """A constraint on a number that the baseline lacks is most likely misspelt. Every run would break it."""
+    missing = [name for name in rules.constraints if name not in report.metrics]
+    if report.outcome == "scored" and missing:
+        given = ", ".join(report.metrics) or "none"
+        detail = f"`constraints` names {missing[0][:200]}, and the run gave no such number. It gave: {given}"
+        return report.model_copy(update={"outcome": "invalid", "score": None, "detail": detail})
+    if report.outcome != "scored" and "ModuleNotFoundError" in report.detail:
+        detail = f"{report.detail}\nTo install a package, list it in the task's `requirements`."
+        return report.model_copy(update={"detail": detail})
+    return report
+
+
 def after_baseline(rules: TaskRules, report: Report, detectable: float | None) -> list[str]:
     said = [
         _about_room(rules, report, detectable),

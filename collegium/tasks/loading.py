@@ -11,7 +11,7 @@ from collegium.tasks.items import load_items, override
 from collegium.tasks.limits import check_task_size
 from collegium.tasks.openevolve import initial_program, load_openevolve
 from collegium.tasks.solution import EVALUATOR, SETTINGS, check_solution, matches
-from collegium.tasks.spec import ItemsSpec, TaskSpec, read_spec
+from collegium.tasks.spec import ItemsSpec, TaskSpec, likely_direction, read_spec
 from collegium.tasks.text import decode
 
 _ASKS = re.compile(r"from\s+collegium_cell\s+import\s+(\([^)]*|[^\n#]*)\bask\b|\bcollegium_cell\.ask\b")
@@ -59,6 +59,10 @@ def _load_spec(spec: TaskSpec, files: Mapping[str, bytes], overrides: TaskOverri
     public = {path: content for path, content in rest.items() if spec.command or path in shown}
     hidden = {path: rest[path] for path in rest if path not in {SETTINGS, *item_files} and path not in public}
     notices = ["a command prints its own score, so its scores are self-reported"] if spec.command else []
+    if "direction" not in spec.model_fields_set and likely_direction(spec.metric) == "minimize":
+        notices.append(
+            f"more {spec.metric} counts as better; if less is, add `direction: minimize` to task.yaml"
+        )
     items = override(spec.items, overrides.items)
     development, sealed = load_items(items, files, notices) if items else ([], [])
     if taken := [link for link in spec.data_links if any(f"{p}/".startswith(f"{link}/") for p in files)]:

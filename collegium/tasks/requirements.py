@@ -84,5 +84,8 @@ def _checked(place: str, line: str) -> str:
             f"{place}: {line[:200]!r} is not a package of an index; write it as in xgboost==3.1"
         ) from None
     if requirement.url:
-        raise TaskError(f"{place}: {requirement.name} names a URL; packages come only from the index")
+        raise TaskError(
+            f"{place}: {requirement.name} names a URL, and packages come only from the index; "
+            "give its name and version, as `pip list --format=freeze` does"
+        )
     return str(requirement)

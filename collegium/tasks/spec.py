@@ -25,6 +25,8 @@ _Link = Annotated[
     str, AfterValidator(lambda path: "~/" * path.startswith("~/") + _plain(path.removeprefix("~/")))
 ]
 _InData = Annotated[str, AfterValidator(lambda path: path if path == "." else _plain(path))]
+_LOWER = "loss|err|errors?|bpb|ppl|perplexity|mae|r?mse|(run)?time|(milli)?seconds|ms|latency|cost"
+_HIGHER = "acc|accuracy|auc|f1|score|reward|recall|precision|throughput"
 _Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
 
 
@@ -120,6 +122,15 @@ class TaskSpec(Strict):
         if self.command and self.items and (not self.items.seeds or self.items.batch):
             raise ValueError("a command takes only items.seeds; to score rows, write an evaluator.py")
         return self
+
+
+def likely_direction(metric: str) -> Direction | None:
+    """By its name, where that says."""
+    words = " ".join(re.findall("[a-z0-9]+", metric.lower()))
+    if re.search(r"\b(per|negative|neg)\b", words):
+        return None
+    is_lower, is_higher = (bool(re.search(rf"\b({names})\b", words)) for names in (_LOWER, _HIGHER))
+    return None if is_lower == is_higher else "minimize" if is_lower else "maximize"
 
 
 def read_spec(content: bytes) -> TaskSpec:

@@ -69,6 +69,9 @@ def set_environment(arguments: argparse.Namespace) -> None:
     os.environ.setdefault("USER", "candidate")
     # Git refuses to run if it cannot read /etc/gitconfig, which may hold credentials.
     os.environ.setdefault("GIT_CONFIG_NOSYSTEM", "1")
+    # So does `cargo init`, which heeds no such setting. Offline, Cargo uses the crates that it is lent.
+    os.environ.setdefault("CARGO_CARGO_NEW_VCS", "none")
+    os.environ.setdefault("CARGO_NET_OFFLINE", "true")
     sys.dont_write_bytecode = True
     if arguments.data:
         os.environ["DATA"] = str(arguments.data.resolve())

@@ -18,7 +18,9 @@ from hashlib import sha256
 from pathlib import Path
 
 PINS = "pins.txt"
-_TO_BUILD = "To build it, give --allow-source, or on a cluster set the value packages.allowSource."
+_TO_BUILD = (
+    "If its name is right, build it: give --allow-source, or on a cluster set the value packages.allowSource."
+)
 
 
 class InstallFailed(Exception):
@@ -87,7 +89,7 @@ def _call(command: list[str]) -> str:
         why, _, hint = " ".join((why if found else done.stderr).split()).partition(" hint: ")
         if unbuilt := re.search(r"Wheels are required for `([^`]+)`", hint):
             why = f"{unbuilt[1]} has no wheel. {_TO_BUILD}"
-        raise InstallFailed(why[:900])
+        raise InstallFailed(why.removeprefix("No solution found when resolving dependencies cause: ")[:900])
     return done.stdout
 
 

@@ -40,6 +40,9 @@ def test_what_the_command_would_say_is_raised(workspace):
     lab = manifest("ResearchLab", "lab", workflow="Mutate")
     with pytest.raises(CollegiumError, match="one Campaign with its labs, and was given 0"):
         local.run(lab, task=task, state=state)
+    for mistake, words in ((task, "Give it as task="), ([lab], "an argument of its own")):
+        with pytest.raises(CollegiumError, match=words):
+            local.run(mistake)
     with pytest.raises(local.NotCompleted, match=r"is Failed\. .*ZeroDivisionError") as raised:
         local.run(
             lab, manifest("Campaign", "trial", goal="Go.", labs=[{"name": "lab"}]), task=task, state=state

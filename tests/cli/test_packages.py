@@ -82,7 +82,7 @@ def test_a_failed_install_names_the_package_and_spends_nothing(workspace, index)
 def test_a_package_with_no_wheel_is_built_only_if_that_is_allowed(workspace, index):
     workspace.write(needing("unbuilt"), "task")
     assert (
-        "unbuilt has no wheel. To build it, give --allow-source"
+        "unbuilt has no wheel. If its name is right, build it: give --allow-source"
         in workspace.collegium("eval", "task", status=1).stderr
     )
     assert workspace.json("eval", "task", "--allow-source")["notices"] == [

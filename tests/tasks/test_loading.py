@@ -195,6 +195,7 @@ def test_a_submission_changes_only_the_solution(files, refusal):
         ("dataLinks: {/etc/data: .}", "dataLinks"),
         ("dataLinks: {data: ., data/more: more}", "data/more lies inside another link"),
         ("dataLinks: {solution.py: .}", "the task has solution.py itself"),
+        ("constraints: {size: 12}", "give min or max"),
         ("constraints: {size: {}}", "give min or max"),
         ("constraints: {size: {min: 2, max: 1}}", "min is above max"),
         ("constraints: {size: {maximum: 1}}", "did you mean 'max'"),
@@ -204,3 +205,13 @@ def test_a_link_or_a_constraint_that_cannot_work_is_refused(setting, message):
     files = dial.FILES | {"task.yaml": f"{dial.FILES['task.yaml']}{setting}\n"}
     with pytest.raises(TaskError, match=message):
         load({name: text.encode() for name, text in files.items()})
+
+
+@pytest.mark.parametrize(
+    ("metric", "is_warned"),
+    [("seconds", True), ("val_loss", True), ("seconds\ndirection: maximize", False), ("rows per ms", False)],
+)
+def test_a_metric_of_which_less_is_likely_better_needs_a_direction(metric, is_warned):
+    files = dial.FILES | {"task.yaml": dial.FILES["task.yaml"].replace("accuracy", metric)}
+    notices = load({name: text.encode() for name, text in files.items()}).notices
+    assert any("add `direction: minimize`" in notice for notice in notices) == is_warned

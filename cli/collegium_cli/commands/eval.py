@@ -41,11 +41,12 @@ def command(
         score = task_scorer.score(files, subjectModel=subject_model, sandbox=sandbox)
 
     result = score.result
-    for notice in score.notices:
+    notices = [one.replace("The baseline", "This solution") if solution else one for one in score.notices]
+    for notice in notices:
         tell(f"Note: {notice}")
     if as_json:
         fields = {"outcome", "score", "detail", "metrics", "broken", "feedback", "output", "seconds", "usd"}
-        show_json(result.model_dump(mode="json", include=fields) | {"notices": score.notices})
+        show_json(result.model_dump(mode="json", include=fields) | {"notices": notices})
     else:
         if result.output.strip():
             tell(result.output.rstrip())

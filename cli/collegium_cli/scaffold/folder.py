@@ -126,7 +126,7 @@ def announce(
     if as_json:
         show_json({"folder": str(folder), "files": names, "notices": notices})
     else:
-        show(f"Wrote {', '.join(names)} in {folder}.\n")
+        show(f"Wrote {', '.join(names)} in {folder if folder.name else 'this folder'}.\n")
         show(_next_steps(folder, resource_name(folder), files))
 
 

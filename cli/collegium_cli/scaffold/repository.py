@@ -13,10 +13,9 @@ import yaml
 from collegium.api.base import CollegiumError
 from collegium.api.task import Direction
 from collegium.tasks import requirements
+from collegium.tasks.spec import likely_direction
 from collegium.tasks.text import decode
 
-_LOWER = r"loss|err|bpb|ppl|perplex|mae|mse|time|sec|latency|cost"
-_HIGHER = r"acc|auc|f1|score|reward|recall|precision|throughput"
 _CACHE = re.compile(r"""(?:~/\.cache/|["']\.cache["']\s*[,/]\s*["'])([\w-]+)""")
 _NUMBER = r"""["']?\s*[:=]\s*([^\s,;|}]+)"""
 
@@ -43,7 +42,9 @@ def repository_spec(files: Mapping[str, bytes], given: RepositoryOptions, notice
     solution = list(given.solution) or [word for word in command.split() if word.removeprefix("./") in files]
     if not solution:
         raise CollegiumError("Name the files that agents may change, with --solution.")
-    direction = given.direction or _direction(name)
+    direction = given.direction or likely_direction(name)
+    if direction is None:
+        raise CollegiumError(f"Is more {name} better? Give --direction maximize or --direction minimize.")
     spec = {
         "description": given.description or f"{direction.capitalize()} the {name} that `{command}` prints.",
         "metric": name,
@@ -66,13 +67,6 @@ def task_yaml(spec: Mapping[str, Any]) -> bytes:
 def _first(pattern: str, text: str) -> str | None:
     found = re.search(pattern, text)
     return found[1] if found else None
-
-
-def _direction(name: str) -> Direction:
-    is_lower, is_higher = (bool(re.search(words, name.lower())) for words in (_LOWER, _HIGHER))
-    if is_lower == is_higher:
-        raise CollegiumError(f"Is more {name} better? Give --direction maximize or --direction minimize.")
-    return "minimize" if is_lower else "maximize"
 
 
 def _cache_link(files: Mapping[str, bytes], notices: list[str]) -> dict[str, str]:

@@ -18,7 +18,6 @@ from collegium.api.record import PLATFORM
 from collegium.api.runs import Report
 from collegium.api.scalars import format_duration
 from collegium.api.status import FINISHED, Scored
-from collegium.api.task import TaskRules
 from collegium.decisions import budget, verification, warnings
 from collegium.decisions.lifecycle import effects, events, leasing, outages, reruns
 from collegium.decisions.lifecycle.effects import Effect
@@ -387,7 +386,7 @@ def _lose(step: _Step, run: Run, cause: str) -> None:
 def _finish(step: _Step, run: Run, report: Report, detectable: float | None = None) -> None:
     step.remove(run)
     if run.kind == "baseline":
-        report = _with_constrained_numbers(step.state.rules, report)
+        report = warnings.as_baseline(step.state.rules, report)
     score = report.score if report.outcome == "scored" else None
     if run.kind == "baseline":
         step.ask(effects.RecordBaseline(run, report, detectable))
@@ -403,16 +402,6 @@ def _finish(step: _Step, run: Run, report: Report, detectable: float | None = No
         step.notice(f"Not all of a finalist's outputs were kept: {why}." for why in report.unkept)
         if run.kind == "noise" and score is not None:
             step.set(baseline_again=(*(step.state.baseline_again or ()), score))
-
-
-def _with_constrained_numbers(rules: TaskRules, report: Report) -> Report:
-    """A constraint on a number that the baseline lacks is most likely misspelt. Every run would break it."""
-    missing = [name for name in rules.constraints if name not in report.metrics]
-    if report.outcome != "scored" or not missing:
-        return report
-    given = ", ".join(report.metrics) or "none"
-    detail = f"`constraints` names {missing[0][:200]}, and the run gave no such number. It gave: {given}"
-    return report.model_copy(update={"outcome": "invalid", "score": None, "detail": detail})
 
 
 def _begin_search(step: _Step, event: events.BaselineScored) -> None:
