@@ -10,7 +10,7 @@ SOLUTION = """
 import timeit
 
 def work(values):
-    return float(values.sum()) + float(values.max())
+    return float(values.sum())
 
 def reference(values):
     return sorted(timeit.repeat(lambda: work(values), number=1, repeat=5))[2]

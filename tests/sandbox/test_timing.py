@@ -49,13 +49,17 @@ def test_a_result_that_is_filled_in_after_its_call_is_refused(box):
     # In place of a thread, whose moment could not be chosen.
     late = """
         import numpy
-        from collegium_cell import calls
+        from collegium_cell import values as sending
         def solve(values, factor):
-            result, fetch = numpy.zeros(1000), calls.CallServer._fetch
-            calls.CallServer._fetch = lambda server: (result.fill(2), fetch(server))[1]
+            result, encode = numpy.zeros(1000), sending.encode
+            sending.encode = lambda *given: (result.fill(2), encode(*given))[1]
             return result
     """
-    assert "its result changed after it had returned" in box.run(late).detail
+    assert "solve() changed after it had returned" in box.run(late).detail
+
+
+def test_a_timed_call_that_raises_is_the_candidates_failure(box):
+    assert "solve() failed: ZeroDivisionError" in box.run("def solve(values, factor): 1 / 0").detail
 
 
 def test_every_kind_of_plain_result_comes_back_and_tensors_do_too():

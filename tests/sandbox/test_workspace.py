@@ -2,13 +2,14 @@
 
 import os
 import select
-from argparse import Namespace
+from argparse import ArgumentParser
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from collegium.api.task import TaskRules
 from collegium.tools.base import Checkout
 from collegium_agent.workspace import Workspace, WorkspaceError
 from collegium_referee import cell
@@ -21,15 +22,17 @@ SOLUTION = {"solution.py": b"LEVEL = 12\n"}
 
 def opened(*hidden, notices=None):
     """The archive is only asked for the public files, and told of a lack of confinement."""
-    options = {"socket": None, "memory": MEMORY, "disk": DISK, "loopback": False, "env": []}
-    arguments = Namespace(hide=hidden, unconfined=notices is not None, **options)
+    parser = ArgumentParser()
+    cell.add_arguments(parser, required=False)
+    options = [f"--memory={MEMORY}", f"--disk={DISK}", *(f"--hide={path}" for path in hidden)]
+    arguments = parser.parse_args(options + ["--unconfined"] * (notices is not None))
     archive = SimpleNamespace(
         files=lambda *_: {"public.txt": b"for all"}, notify=lambda _, notice: notices.append(notice.message)
     )
     assignment = SimpleNamespace(
         baseline=SimpleNamespace(commit=""),
         public=["public.txt"],
-        rules=SimpleNamespace(conceal=["sklearn/datasets/data"]),
+        rules=TaskRules(description="", metric="", editable=[], entry="", conceal=["sklearn/datasets/data"]),
     )
     workspace = Workspace(partial(cell.connect, arguments), archive, "", assignment)
     workspace.reset(SOLUTION, Checkout(parents=[], tags=[]))

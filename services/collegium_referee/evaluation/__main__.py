@@ -30,8 +30,7 @@ def load(folder: Path, bundle: dict[str, Any]) -> Scoring:
         raise blame(folder, error, "evaluator.py cannot be imported") from None
     if not callable(getattr(module, "evaluate", None)):
         raise RunFailed("invalid", "evaluator.py has no function evaluate(candidate, item); add one")
-    is_timed = any(b".timed" in content for name, content in files.items() if name.endswith(".py"))
-    return Scoring(folder, module, bundle["rules"], bundle["items"], is_timed)
+    return Scoring(folder, module, bundle["rules"], bundle["items"])
 
 
 def evaluate(scoring: Scoring, order: wire.Message) -> None:
@@ -39,7 +38,7 @@ def evaluate(scoring: Scoring, order: wire.Message) -> None:
     forking.reseed(order.header["seed"])
     connections = Channels(channels, results)
     try:
-        candidate = CandidateProxy(connections, scoring.rules["entry"], scoring.is_timed)
+        candidate = CandidateProxy(connections, scoring.rules["entry"])
         report = scoring.score(candidate, order.header["best"])
     except RunFailed as failure:
         connections.end_run({"outcome": failure.outcome, "detail": failure.detail})

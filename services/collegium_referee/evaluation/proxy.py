@@ -4,25 +4,20 @@ from __future__ import annotations
 
 import os
 import queue
-import random
 import shlex
 import socket
 import subprocess
 import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from collegium_cell import timing, values, wire
+from collegium_cell import values, wire
 from collegium_cell.forking import describe_exit, flush_output
+from collegium_cell.timing import Stopwatch
 from collegium_referee.faults import CandidateError, fit
 
 _MAX_COMPLAINT = 6000
 _FRAMING = 2**16
-_EMPTY_CALLS = 15
-_LEAST_SECONDS = 1e-6
-_CHANCE = random.SystemRandom()
 
 
 class MissingName(CandidateError, AttributeError):
@@ -40,49 +35,30 @@ class Channels:
         self._results = results
         self._concluding = threading.Lock()
 
-    def request(self, do: str, *arguments: Any) -> Any:
-        with self._taken() as index:
-            return self.request_on(index, do, *arguments)
-
-    def timed(self, name: str | None, arguments: Any = (), keywords: Any = None) -> tuple[Any, float]:
-        """The clock runs from the word to go until the answer, and not while values travel."""
-        picks = [-1, *(_CHANCE.getrandbits(40) for _ in range(timing.PICKS - 1))]
-        with self._taken() as index:
-            self.request_on(index, "stage", name, arguments, keywords or {})
-            sampled, seconds = self._exchange(index, "go", picks)
-            result = self.request_on(index, "fetch")
-        if sampled != str(timing.sample(result, picks)):
-            raise CandidateError("its result changed after it had returned; finish the work before returning")
-        return result, seconds
-
-    @contextmanager
-    def _taken(self) -> Iterator[int]:
+    def request(self, do: str, *arguments: Any, stopwatch: Stopwatch | None = None) -> Any:
         index = self._free.get()
         try:
-            yield index
+            return self.request_on(index, do, *arguments, stopwatch=stopwatch)
         finally:
             self._free.put(index)
 
-    def request_on(self, index: int, do: str, *arguments: Any) -> Any:
-        return self._exchange(index, do, *arguments)[0]
-
-    def _exchange(self, index: int, do: str, *arguments: Any) -> tuple[Any, float]:
-        """The answer, and the seconds until it had arrived."""
+    def request_on(self, index: int, do: str, *arguments: Any, stopwatch: Stopwatch | None = None) -> Any:
         tree, body = values.encode(arguments)
         # It cannot be guessed, so an answer cannot be sent before its question.
         identity = os.urandom(8).hex()
         channel, lock = self._channels[index]
+        descriptors = [stopwatch.theirs.fileno()] if stopwatch else []
         try:
             with lock:
-                began = time.perf_counter()
-                wire.send(channel, {"id": identity, "do": do, "arguments": tree}, body)
+                wire.send(channel, {"id": identity, "do": do, "arguments": tree}, body, descriptors)
+                if stopwatch:
+                    stopwatch.run()
                 reply = wire.receive(channel, values.MAX_RETURN_BYTES + _FRAMING)
-                seconds = time.perf_counter() - began
             if reply.header.get("id") != identity:
                 raise wire.Malformed("it answers no question")
             if "raised" in reply.header:
                 raise CandidateError(fit(str(reply.header["raised"]), _MAX_COMPLAINT))
-            return values.decode(reply.header.get("value"), reply.body), seconds
+            return values.decode(reply.header.get("value"), reply.body)
         except wire.Closed:
             self.end_run({"hungUp": True})
         except wire.Malformed as error:
@@ -106,11 +82,8 @@ class Channels:
 class CandidateProxy:
     """Stands for the first solution file, which is imported in the cell when a name is first asked for."""
 
-    def __init__(self, channels: Channels, entry: str, is_timed: bool = False) -> None:
+    def __init__(self, channels: Channels, entry: str) -> None:
         self.__channels = channels
-        # Measured before any code of the candidate's has run, since that could make it longer.
-        empty = sorted(channels.timed(None)[1] for _ in range(_EMPTY_CALLS if is_timed else 0))
-        self.__asking_seconds = empty[len(empty) // 4] if empty else 0
         self.__entry = entry
         self.__loading = threading.Lock()
         self.__callable: dict[str, Any] | None = None
@@ -168,18 +141,21 @@ class CandidateProxy:
             return self.__callable
 
     def __function(self, name: str) -> Callable[..., Any]:
-        def call(*arguments: Any, **keywords: Any) -> Any:
+        def ask(do: str, arguments: Any, keywords: Any, stopwatch: Stopwatch | None = None) -> Any:
             try:
-                return self.__channels.request("call", name, arguments, keywords)
+                return self.__channels.request(do, name, arguments, keywords, stopwatch=stopwatch)
             except CandidateError as error:
                 raise CandidateError(f"{name}() failed: {error}") from None
 
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            return ask("call", arguments, keywords)
+
         def timed(*arguments: Any, **keywords: Any) -> tuple[Any, float]:
-            try:
-                result, seconds = self.__channels.timed(name, arguments, keywords)
-            except CandidateError as error:
-                raise CandidateError(f"{name}() failed: {error}") from None
-            return result, max(seconds - self.__asking_seconds, _LEAST_SECONDS)
+            stopwatch = Stopwatch()
+            result = ask("timed", arguments, keywords, stopwatch)
+            if not stopwatch.was_finished(result):
+                raise CandidateError(f"the result of {name}() changed after it had returned; finish it first")
+            return result, stopwatch.seconds
 
         call.__name__ = name
         vars(call)["timed"] = timed

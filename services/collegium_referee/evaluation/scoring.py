@@ -26,14 +26,8 @@ _FEWEST_RESAMPLES = 8
 
 class Scoring:
     def __init__(
-        self,
-        folder: Path,
-        module: ModuleType,
-        rules: dict[str, Any],
-        items: list[dict[str, Any]],
-        is_timed: bool,
+        self, folder: Path, module: ModuleType, rules: dict[str, Any], items: list[dict[str, Any]]
     ) -> None:
-        self.is_timed = is_timed
         self.rules = rules
         self.aggregates = bool(items) and hasattr(module, "aggregate")
         self._folder = folder
