@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import httpx2
@@ -11,7 +12,7 @@ import pytest
 
 from collegium.api.base import CollegiumError
 from collegium_cli.local import process
-from collegium_cli.local.services import start
+from collegium_cli.local.services import start, visit
 from collegium_cli.local.state import StateFolder
 
 pytestmark = pytest.mark.timeout(120)
@@ -44,6 +45,34 @@ def test_after_a_clean_stop_a_copy_of_the_database_file_alone_is_whole(tmp_path)
     shutil.copy(tmp_path / "state/state.db", tmp_path)
     with closing(sqlite3.connect(tmp_path / "state.db")) as database:
         assert database.execute("SELECT count(*) FROM alembic_version").fetchone() == (1,)
+
+
+def test_a_command_keeps_its_archive_for_another_that_joined_it(tmp_path):
+    folder, joined, finished = StateFolder(tmp_path), threading.Event(), threading.Event()
+
+    def join_and_ask_later():
+        with visit(folder) as archive:
+            joined.set()
+            finished.wait(3)
+            return archive.campaigns(), finished.is_set()
+
+    with ThreadPoolExecutor() as pool:
+        with visit(folder):
+            second = pool.submit(join_and_ask_later)
+            assert joined.wait(60)
+        finished.set()
+        assert second.result() == ([], False)
+    assert not folder.access.exists()
+
+
+def test_a_command_that_stays_for_good_does_not_keep_the_first_one_running(tmp_path, monkeypatch):
+    monkeypatch.setattr("collegium_cli.local.services.STAY_SECONDS", 0.3)
+    folder = StateFolder(tmp_path)
+    with ExitStack() as first, ExitStack() as second:
+        first.enter_context(visit(folder))
+        second.enter_context(visit(folder))
+        first.close()
+        assert not folder.access.exists()
 
 
 def test_the_first_page_after_a_run_has_ended_is_shown(workspace):

@@ -1,5 +1,6 @@
 """The archive and the gateway, as processes on loopback."""
 
+import fcntl
 import json
 import os
 import secrets
@@ -27,6 +28,8 @@ TAKE_OVER_SECONDS = 60
 START_SECONDS = 600
 """An archive that rebuilds its index may take long."""
 WATCH_SECONDS = 0.1
+STAY_SECONDS = 15
+"""How long a command that has finished keeps its archive for others. `ui` and `logs -f` then reconnect."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ def start(
     folder.create()
     with ExitStack() as stack:
         stack.enter_context(lock(folder.path, "runner") if visiting else _take_over(folder))
+        # A command that was killed left its address behind.
+        folder.access.unlink(missing_ok=True)
         # This process holds the sockets, so a service that is started again has the same address.
         sockets = {"archive": stack.enter_context(listen("127.0.0.1", port))}
         if providers.providers:
@@ -150,15 +155,39 @@ def _take_over(folder: StateFolder) -> IO[str]:
 
 def _start_or_join(folder: StateFolder, stack: ExitStack) -> tuple[str, str]:
     """An archive's URL and key. One that is starting or stopping holds the folder, and has neither."""
-    for _ in range(100):
+    for _ in range(300):
         with suppress(InUse):
             services = stack.enter_context(start(folder, visiting=True))
+            stack.enter_context(_staying_for_others(folder))
             return services.archive_url, services.key
         with suppress(FileNotFoundError, ValueError):
-            access = json.loads(folder.access.read_text())
-            return access["url"], access["key"]
+            return _join(folder, stack)
         time.sleep(0.2)
     raise CollegiumError(f"{folder.given} is in use, but its archive is not answering. Try again.")
+
+
+def _join(folder: StateFolder, stack: ExitStack) -> tuple[str, str]:
+    """A shared lock on the address tells the command that started the archive that it is still in use."""
+    address = stack.enter_context(folder.access.open())
+    fcntl.flock(address, fcntl.LOCK_SH)
+    if os.fstat(address.fileno()).st_nlink == 0:
+        raise FileNotFoundError(folder.access)
+    access = json.load(address)
+    return access["url"], access["key"]
+
+
+@contextmanager
+def _staying_for_others(folder: StateFolder) -> Iterator[None]:
+    """Keeps an archive until the commands that joined it are done. A `collegium run` is not kept waiting."""
+    with folder.access.open() as address:
+        yield
+        deadline = time.monotonic() + STAY_SECONDS
+        while time.monotonic() < deadline and not folder.is_asked_for():
+            with suppress(BlockingIOError):
+                fcntl.flock(address, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(WATCH_SECONDS)
+        folder.access.unlink(missing_ok=True)
 
 
 def _await(name: str, process: Process, url: str) -> None:
