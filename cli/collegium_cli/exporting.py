@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -16,6 +16,13 @@ from collegium.api.task import Packages
 from collegium.client import Archive, Refused
 
 PAPER_FILES = ("paper.md", "paper.pdf", "paper.tex", "references.bib", "plot.png")
+CONTENTS = {
+    "solution": "the code, with the task's public files. It runs without Collegium.",
+    "changes.patch": "what changed from the baseline, for `git apply`.",
+    "outputs": "the files that this code's run wrote.",
+    "report": "the platform's account of the campaign.",
+    "papers": "what the agents wrote. Their scores are from development evidence.",
+}
 _IMPORT = re.compile(rb"^\s*(?:import|from)\s+(\w+)", re.MULTILINE)
 
 
@@ -75,6 +82,23 @@ def papers(archive: Archive, uid: str) -> dict[str, bytes]:
                 if refusal.reason != "FileNotFound":
                     raise
     return {path: content for path, content in files.items() if content}
+
+
+def readme(progress: Progress, paths: Collection[str]) -> bytes:
+    """Keeps the verdict with the code, for someone who is handed the folder alone. It is plain text."""
+    finding = progress.finding
+    lines = [f"Exported from the Collegium campaign {progress.name}.", ""]
+    if finding:
+        lines.append(f"{finding.verdict}: {finding.message}")
+        lines += finding.caveats
+    else:
+        lines.append(f"The campaign was {progress.phase}, so sealed evidence had not judged any code.")
+    lines.append("")
+    if commit := winner(progress):
+        lines += [f"The code is that of commit {commit}.", ""]
+    present = {path.partition("/")[0] for path in paths}
+    lines += [f"{name}: {meaning}" for name, meaning in CONTENTS.items() if name in present]
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def write(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -119,6 +119,11 @@ def test_a_repositorys_winner_comes_home_as_a_patch_with_its_outputs(workspace):
     assert workspace.json("eval", "task", "--data", "data")["score"] == pytest.approx(finding.score)
     weights = json.loads((workspace.folder / "home/outputs" / repository.OUTPUT).read_text())["weights"]
     assert weights == pytest.approx([3, 0.5], abs=0.3)
+    readme = (workspace.folder / "home/README.txt").read_text()
+    assert f"Reproduced: {finding.message}" in readme
+    assert finding.commit in readme
+    assert "outputs: " in readme
+    assert "papers: " not in readme
 
 
 def test_an_openevolve_folder_is_improved_inside_its_block_and_only_reproduced(workspace):

@@ -43,7 +43,8 @@ def command(
     if folder and not files:
         raise CollegiumError(f"{progress.name} has neither a candidate nor a paper to export.")
     if folder:
-        exporting.write(folder, files)
+        exporting.write(folder, {**files, "README.txt": exporting.readme(progress, names)})
+        names.append("README.txt")
     if commit and verdict not in ("Confirmed", "Reproduced"):
         tell(f"Note: sealed evidence has not shown this code to be better ({verdict or progress.phase}).")
     if as_json:
