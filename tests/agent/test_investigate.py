@@ -67,7 +67,7 @@ def test_a_model_looks_tries_and_submits_through_each_api(workspace, api):
     status, provider = run(workspace, script, task=PUBLIC, provider_options={"thinks": 20, "apis": [api]})
 
     looked, _, probed, submitted = results(provider.requests[-1])
-    assert looked.startswith("solution.py\ntrain.csv\na,b\n1,2\n# The task\n\nSolve items.")
+    assert looked.startswith("scratch\nsolution.py\ntrain.csv\na,b\n1,2\n# The task\n\nSolve items.")
     assert probed.startswith("70\na,b\n1,2\n[Exit status 3")
     assert re.match(r"\w{8} scored 0\.\d+ \(.* better than what it built on, and a new best\)", submitted)
     assert (status.finding.verdict, status.spent.experiments, status.spent.usd) == (

@@ -6,6 +6,7 @@ from collegium_agent.errors import GiveUp
 from collegium_agent.gateway import Gateway
 from collegium_model_apis import APIS
 from collegium_model_apis.api import Question
+from collegium_model_apis.reading import read
 from tests.support.provider import Error, ScriptedProvider
 
 pytestmark = pytest.mark.slow
@@ -16,7 +17,7 @@ def ask_after(error):
     with ScriptedProvider(lambda request: next(replies)) as provider:
         gateway = Gateway(provider.url.removesuffix("/v1"), "token")
         question = Question("small", [{"role": "user", "content": "Hello"}], max_tokens=10)
-        return gateway.ask(APIS["chat"], question, "edit").text
+        return read(APIS["chat"], gateway.ask(APIS["chat"], question, {})).text
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from collegium.api.base import Reason
 from collegium.api.record import Note
 from collegium.client import Refused
-from collegium_archive.stores.record.views import NODE_VIEWS, TALLY_VIEWS
+from collegium_archive.stores.record.views import NODE_VIEWS, OWN_VIEWS, TALLY_VIEWS
 from tests.support import dial
 
 pytestmark = pytest.mark.slow
@@ -136,7 +136,12 @@ def test_agents_see_what_others_are_trying_unless_they_are_isolated(stage):
     assert isolated.brief(0).others == []
     isolated.referee()
     assert "best" in isolated.experiment(30).signals
-    for path in ("git/info/refs", "bundle", "views/leaders"):
+    for name in OWN_VIEWS:
+        assert "lab-1" in {node.contribution.author for node in view(isolated, name)}
+        authors = {node.contribution.author for node in isolated.agent(0).view(isolated.uid, name, 100)}
+        assert "lab-0" in authors and "lab-1" not in authors
+    others = {*NODE_VIEWS, *TALLY_VIEWS} - set(OWN_VIEWS)
+    for path in ("git/info/refs", "bundle", *(f"views/{name}" for name in sorted(others))):
         with pytest.raises(Refused, match="only a part of the record"):
             isolated.agent(0).request("GET", f"/campaigns/{isolated.uid}/{path}")
 
@@ -313,6 +318,6 @@ def test_a_campaign_may_start_from_a_contribution_of_its_own_namespace(stage):
     best = stage.campaign().experiment(60)
     assert stage.campaign(startFrom=best.commit).progress.baseline.score == best.score
     assert (
-        "no campaign of namespace other"
+        "no campaign or commit of namespace other"
         in Trial(stage, "other", startFrom=best.commit).progress.obstacle.message
     )

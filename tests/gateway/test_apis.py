@@ -180,12 +180,12 @@ def test_what_would_escape_the_reservation_or_the_sandbox_never_reaches_the_prov
 def test_a_tools_result_and_the_thinking_before_it_may_be_sent_back(agent):
     agent.script(Says(tool=TOOL_CALL), "Done.", Says(tool=TOOL_CALL), "Done.")
     first = agent.openai.responses.create(model=agent.model, input=HELLO)
-    result = {"type": "function_call_output", "call_id": "call_1", "output": "531 rows"}
+    result = {"type": "function_call_output", "call_id": first.output[-1].call_id, "output": "531 rows"}
     assert responses(agent, False, input=[*HELLO, *first.output, result])[0] == "Done."
     assert agent.provider.requests[-1]["store"] is False
 
     first = agent.anthropic.messages.create(model=agent.model, max_tokens=999, messages=HELLO)
-    result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": "532 rows"}
+    result = {"type": "tool_result", "tool_use_id": first.content[-1].id, "content": "532 rows"}
     history = [*HELLO, {"role": "assistant", "content": first.content}, {"role": "user", "content": [result]}]
     assert messages(agent, False, messages=history)[0] == "Done."
     page = agent.page()
