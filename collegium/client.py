@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from copy import copy
 from pathlib import Path
@@ -13,10 +13,11 @@ from uuid import uuid4
 
 import httpx2
 
+from collegium.api.ablation import Ablation, Development
 from collegium.api.agents import GUEST_HEADER, GUEST_NAME, Assignment, Brief, Checkpoint, News, ScoredItem
 from collegium.api.approvals import Approval, ApprovalRequest, Decision
 from collegium.api.base import CollegiumError, Model, Reason
-from collegium.api.papers import Draft, Hit, Objections, Paper, Reading
+from collegium.api.papers import Draft, Hit, Objections, Paper, Reading, Renaming, SearchResult
 from collegium.api.plan import Changes, Desired, Progress
 from collegium.api.record import (
     Contribution,
@@ -31,7 +32,8 @@ from collegium.api.record import (
     Tally,
 )
 from collegium.api.runs import OpenRun, Probe, ProbeResult
-from collegium.api.task import Packages, PushedTask, TaskFiles
+from collegium.api.task import Packages, PushedTask, Task, TaskFiles
+from collegium.api.tenancy import Handover, KubernetesLogin, NamespaceUse, Purge, Purged, Session, Tenant
 from collegium.retrying import patiently
 
 LONG_POLL = 20.0
@@ -59,11 +61,17 @@ class Archive:
     """Every call is safe to repeat, and is repeated for `patience` seconds while the archive is away."""
 
     def __init__(
-        self, url: str, token: str | None = None, *, http: httpx2.Client | None = None, patience: float = 0
+        self,
+        url: str,
+        token: str | Callable[[], str] | None = None,
+        *,
+        http: httpx2.Client | None = None,
+        patience: float = 0,
     ) -> None:
+        """A `token` that is a function is called for each request, and so can be renewed."""
         self.url = url.rstrip("/")
-        # The API server's service proxy takes Authorization for itself.
-        self._headers = {"X-Collegium-Token": token} if token else {}
+        self._token = token
+        self._guest: dict[str, str] = {}
         self._http = http or httpx2.Client(trust_env=False)
         self._send_patiently = patiently(Unreachable, patience)(Archive._send)
 
@@ -80,7 +88,7 @@ class Archive:
                 f"{name!r} will not do as a name: use up to 40 lower-case letters, digits and hyphens."
             )
         guest = copy(self)
-        guest._headers = self._headers | {GUEST_HEADER: name}
+        guest._guest = {GUEST_HEADER: name}
         return guest
 
     def close(self) -> None:
@@ -96,6 +104,12 @@ class Archive:
             self._json("PUT", f"/campaigns/{uid}/task", TaskFiles(files=dict(files)))
         )
 
+    def put_loaded_task(self, uid: str, task: Task) -> Progress:
+        """In place of `put_task`, for a task that must not be split anew."""
+        # As bytes, since a model would be sent without its fields that are None.
+        sent = task.model_dump_json().encode()
+        return Progress.model_validate(self._json("PUT", f"/campaigns/{uid}/loaded-task", sent))
+
     def abandon(self, uid: str) -> None:
         """Stops a campaign whose resource is gone. Its record stays."""
         self.request("DELETE", f"/campaigns/{uid}")
@@ -103,7 +117,29 @@ class Archive:
     def changes(self, cursor: str | None, wait: float) -> Changes:
         return Changes.model_validate(self._json("GET", "/changes", cursor=cursor, wait=wait))
 
+    def admit(self, namespace: str, tenant: Tenant) -> None:
+        """If another namespace had this name before, its record is set aside."""
+        self.request("PUT", f"/namespaces/{namespace}/tenant", tenant)
+
+    # Administrators
+
+    def namespaces(self) -> list[NamespaceUse]:
+        return [NamespaceUse.model_validate(one) for one in self._json("GET", "/namespaces")]
+
+    def hand_over(self, namespace: str, to: str) -> NamespaceUse:
+        handover = Handover.parse({"to": to}, "Not handed over")
+        path = f"/namespaces/{quote(namespace, safe='')}/handovers"
+        return NamespaceUse.model_validate(self._json("POST", path, handover))
+
     # Owners
+
+    def log_in(self, login: KubernetesLogin) -> Session:
+        return Session.model_validate(self._json("POST", "/sessions", login))
+
+    def purge(self, namespace: str, purge: Purge) -> Purged:
+        return Purged.model_validate(
+            self._json("POST", f"/namespaces/{quote(namespace, safe='')}/purges", purge)
+        )
 
     def progress(self, uid: str) -> Progress | None:
         try:
@@ -133,9 +169,22 @@ class Archive:
     def packages(self, uid: str) -> Packages:
         return Packages.model_validate(self._json("GET", f"/campaigns/{uid}/packages"))
 
-    def approvals(self, uid: str) -> list[Approval]:
-        """Those that wait for a decision."""
-        return [Approval.model_validate(one) for one in self._json("GET", f"/campaigns/{uid}/approvals")]
+    def development(self, uid: str) -> Development:
+        """The spec and the loaded task, with no sealed item."""
+        return Development.model_validate_json(self.request("GET", f"/campaigns/{uid}/development").content)
+
+    def keep_ablation(self, uid: str, ablation: Ablation, key: str | None = None) -> Ablation:
+        answer = self._json("POST", f"/campaigns/{uid}/ablations", ablation, key or uuid4().hex)
+        return Ablation.model_validate(answer)
+
+    def ablations(self, uid: str) -> list[Ablation]:
+        """Oldest first."""
+        return [Ablation.model_validate(one) for one in self._json("GET", f"/campaigns/{uid}/ablations")]
+
+    def approvals(self, uid: str, decided: bool = False) -> list[Approval]:
+        """Those that wait for a decision, or else those that have one."""
+        found = self._json("GET", f"/campaigns/{uid}/approvals", decided=decided or None)
+        return [Approval.model_validate(one) for one in found]
 
     def decide(self, uid: str, approval: int, decision: Decision) -> None:
         self.request("PUT", f"/campaigns/{uid}/approvals/{approval}", decision)
@@ -258,6 +307,13 @@ class Archive:
         found = self._json("GET", f"/namespaces/{namespace}/search", q=query, library=library, limit=limit)
         return [Hit.model_validate(one) for one in found]
 
+    def search_papers(
+        self, namespace: str, query: str, library: str | None = None, limit: int = 5
+    ) -> SearchResult:
+        """The hits of `search`, and whether they were found by meaning or by words."""
+        path = f"/namespaces/{namespace}/papers/search"
+        return SearchResult.model_validate(self._json("GET", path, q=query, library=library, limit=limit))
+
     def papers(self, uid: str) -> list[Paper]:
         return [Paper.model_validate(one) for one in self._json("GET", f"/campaigns/{uid}/papers")]
 
@@ -278,8 +334,15 @@ class Archive:
         path = f"/namespaces/{namespace}/uploads"
         return Paper.model_validate(self._json("POST", path, pdf, filename=filename, library=library))
 
+    def rename_upload(self, paper: int, title: str) -> Paper:
+        renaming = Renaming.parse({"title": title}, "Not renamed")
+        return Paper.model_validate(self._json("PATCH", f"/papers/{paper}", renaming))
+
+    def withdraw_upload(self, paper: int) -> Paper:
+        return Paper.model_validate(self._json("DELETE", f"/papers/{paper}"))
+
     def paper_file(self, paper: int, name: str) -> bytes:
-        """One of paper.md, paper.pdf, paper.tex, references.bib and plot.png."""
+        """One of paper.md, paper.pdf, paper.tex, references.bib, plot.png, latex.zip and markdown.zip."""
         return self.request("GET", f"/papers/{paper}/files/{name}").content
 
     def request(
@@ -306,6 +369,12 @@ class Archive:
         return self._http.request(
             method, self.url + target, headers={**headers, **self._headers}, content=content, timeout=300
         )
+
+    @property
+    def _headers(self) -> dict[str, str]:
+        token = self._token() if callable(self._token) else self._token
+        # The API server's service proxy takes Authorization for itself.
+        return self._guest | ({"X-Collegium-Token": token} if token else {})
 
     def _await(self, kind: type[Awaited], path: str, body: Body, key: str | None) -> Awaited:
         key = key or uuid4().hex

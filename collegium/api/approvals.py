@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from collegium.api.base import Model, Reason, Strict
 from collegium.api.lab import StageName
 
+AWAITING_APPROVAL = "AwaitingApproval"
+
 
 class ApprovalRequest(Strict):
     stage: StageName
@@ -30,7 +32,15 @@ class Approval(Model):
     stage: str
     work: str
     decision: Decision | None = None
+    decided_by: str | None = None
+    """Their name in Kubernetes. None if they used the namespace's own token."""
+
+    def as_history(self) -> str:
+        assert self.decision
+        done = "approved" if self.decision.approved else "sent back"
+        notes = f" Notes: {self.decision.notes}" if self.decision.notes else ""
+        return f"{self.decided_by or 'An owner'} {done} the {self.stage} of {self.agent}.{notes}"
 
     def as_reason(self) -> Reason:
         message = f"Its {self.stage} stage waits for `collegium approve`."
-        return Reason(reason="AwaitingApproval", message=message)
+        return Reason(reason=AWAITING_APPROVAL, message=message)

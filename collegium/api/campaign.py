@@ -7,15 +7,17 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from collegium.api.base import Strict
-from collegium.api.kubernetes import Metadata, Reference, Resources, Toleration, Variable
+from collegium.api.kubernetes import Metadata, PodOptions, Reference, Resources, Toleration, Variable
 from collegium.api.scalars import Digest, Duration, ModelName, Name, NameOrCommit, Quantity
 from collegium.api.status import CampaignStatus
 from collegium.api.task import TaskOverrides
 
-StrategyName = Literal["Graph", "Papers", "Teams", "Fuzz", "Planner", "Log", "Greedy", "Isolated", "Sampling"]
+StrategyName = Literal[
+    "Graph", "Agora", "Papers", "Teams", "Fuzz", "Planner", "Log", "Greedy", "Isolated", "Sampling"
+]
 
 # Everything else is fixed when a campaign is made: by CEL rules on a cluster, by `fixed_changes` locally.
-EDITABLE = ("goal", "labs", "budget", "suspend")
+EDITABLE = ("goal", "labs", "budget", "suspend", "notify", "ttlAfterFinished")
 EDITABLE_IN_SANDBOX = (
     "parallelism",
     "nodeSelector",
@@ -23,7 +25,13 @@ EDITABLE_IN_SANDBOX = (
     "runtimeClassName",
     "imagePullSecrets",
     "queueName",
+    "priorityClassName",
+    "affinity",
+    "labels",
+    "annotations",
 )
+EDITABLE_BEFORE_BASELINE = ("image",)
+"""In the sandbox, too. Once the baseline is scored, its rivals must run where it did."""
 
 
 class TaskSource(Strict):
@@ -32,9 +40,9 @@ class TaskSource(Strict):
     config_map_ref: Reference | None = None
     """A ConfigMap whose keys are the task's files."""
     digest: Digest | None = None
-    """What `collegium task push` printed."""
+    """The digest of a stored task, as `collegium task push` printed it."""
     overrides: TaskOverrides | None = None
-    """Replaces the task's own items and timeout."""
+    """Replaces some settings of the task's task.yaml, for this campaign only."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -49,7 +57,7 @@ class Budget(Strict):
     experiments: int | None = Field(default=None, ge=1, le=10**9)
     """The most runs of agents' candidates. The baseline, duplicates and confirmation are not counted."""
     papers: int | None = Field(default=None, ge=1, le=10**9)
-    """The most papers by agents."""
+    """The most papers that agents may publish."""
     duration: Duration = timedelta(hours=24)
     """The longest running time. Time spent pending or suspended is not counted."""
     gpu_hours: Quantity | None = None
@@ -62,7 +70,11 @@ class Confirmation(Strict):
     alpha: Quantity = Decimal("0.05")
     """The accepted chance of confirming a gain that is not there, from "0.0001" to "0.5"."""
     repeats: int = Field(default=5, ge=5, le=100)
-    """Fresh runs of each finalist and the baseline, for a task with neither items nor seeds."""
+    """How often each finalist and the baseline are run, if scores vary between runs or the task has neither
+    items nor seeds."""
+    minimum_gain: Quantity | None = None
+    """A gain must be above this, in the metric's own units, such as "0.005". The default is a ten-millionth
+    of the baseline's score."""
 
     @field_validator("alpha")
     @classmethod
@@ -79,16 +91,17 @@ class SandboxData(Strict):
     """A PersistentVolumeClaim that only the evaluator reads, at $PRIVATE_DATA."""
 
 
-class Sandbox(Strict):
+class Sandbox(PodOptions):
     parallelism: int = Field(default=1, ge=1, le=256)
     """How many candidates may run at once, each in a sandbox of its own."""
     resources: Resources = Field(default_factory=Resources)
-    """What each candidate gets. GPUs go to the cell alone."""
+    """The CPU, memory and GPUs of the container in which a candidate runs. The evaluator gets no GPU."""
     check_gpus: bool = True
     """Stops a baseline that was given GPUs and cannot use them. Turn it off for a card that is neither
     NVIDIA's nor AMD's."""
     image: str | None = Field(default=None, min_length=1, max_length=512)
-    """Any image with Python 3.9 or later. The default is Collegium's own, with CUDA for NVIDIA's GPUs."""
+    """The image in which candidates and the evaluator run: any with Python 3.9 or later. The default is
+    Collegium's own, or its CUDA build if the sandbox asks for an NVIDIA GPU."""
     env: list[Variable] = Field(default_factory=list, max_length=64)
     """Environment variables for candidates."""
     runtime_class_name: Name | None = None
@@ -113,12 +126,13 @@ class CampaignSpec(Strict):
     labs: list[Reference] = Field(min_length=1, max_length=16)
     """The ResearchLabs that work on it."""
     task: TaskSource
-    """The problem, its baseline and its evaluator."""
+    """The problem, its starting solution (the baseline) and its evaluator. Give exactly one of builtin,
+    configMapRef and digest."""
     subject_model: ModelName | None = None
     """The model that candidates may call, as provider/name, if the task needs one."""
     strategy: StrategyName = "Graph"
-    """How agents share: through a Graph of contributions, Papers, Teams around hypotheses, or a Fuzz corpus.
-    Planner, Log, Greedy, Isolated and Sampling are controls."""
+    """How agents share: through a Graph of contributions, that graph by Agora's published rules, Papers,
+    Teams around hypotheses, or a Fuzz corpus. Planner, Log, Greedy, Isolated and Sampling are controls."""
     budget: Budget = Field(default_factory=Budget)
     """Hard limits. The search ends with the first that is reached."""
     confirmation: Confirmation = Field(default_factory=Confirmation)
@@ -131,11 +145,18 @@ class CampaignSpec(Strict):
     """The name of an earlier campaign in this namespace, whose best solution becomes the baseline. Or a
     contribution's commit id, of seven characters or more."""
     continue_from: NameOrCommit | None = None
-    """As startFrom, for a campaign that has finished. Its results and notes are carried over too."""
+    """Like startFrom, but the earlier campaign must have finished, and its results and notes are carried over
+    too. Give only one of the two."""
     library: Name = "default"
     """The set of papers that this campaign reads and adds to, within its namespace."""
     seed: int = Field(default=0, ge=0, lt=2**31)
     """Seeds the agents' random choices."""
+    notify: list[Name] = Field(default_factory=list, max_length=8)
+    """Where to send a message when the campaign ends, stalls or waits for an approval. Each is a name from
+    the chart's notifications."""
+    ttl_after_finished: Duration | None = None
+    """How long to keep the campaign once it has finished. It is then deleted, with its record and papers. By
+    default it is kept."""
 
     @field_validator("labs")
     @classmethod
@@ -158,9 +179,10 @@ class CampaignSpec(Strict):
             f"sandbox.{name}" for name in old_sandbox if old_sandbox[name] != new_sandbox[name]
         ]
 
-    def fixed_changes(self, other: "CampaignSpec") -> list[str]:
+    def fixed_changes(self, other: "CampaignSpec", has_baseline: bool = True) -> list[str]:
         """The fields in which `other` differs, although they may not change."""
-        editable = {*EDITABLE, *(f"sandbox.{name}" for name in EDITABLE_IN_SANDBOX)}
+        in_sandbox = EDITABLE_IN_SANDBOX + (() if has_baseline else EDITABLE_BEFORE_BASELINE)
+        editable = {*EDITABLE, *(f"sandbox.{name}" for name in in_sandbox)}
         return [name for name in self.changes(other) if name not in editable]
 
 

@@ -71,15 +71,99 @@ class Toleration(Strict):
     """How long a NoExecute taint is tolerated."""
 
 
+class Requirement(Strict):
+    key: str
+    """A label's key."""
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]
+    """How its value is matched."""
+    values: list[str] = Field(default_factory=list)
+    """What it is matched with."""
+
+
+class NodeTerm(Strict):
+    match_expressions: list[Requirement] = Field(default_factory=list)
+    """On the node's labels. All must hold."""
+    match_fields: list[Requirement] = Field(default_factory=list)
+    """On the node's fields. All must hold."""
+
+
+class NodeTerms(Strict):
+    node_selector_terms: list[NodeTerm]
+    """One must hold."""
+
+
+class NodePreference(Strict):
+    weight: int = Field(ge=1, le=100)
+    """How much it counts."""
+    preference: NodeTerm
+    """The nodes that are preferred."""
+
+
+class NodeAffinity(Strict):
+    required_during_scheduling_ignored_during_execution: NodeTerms | None = None
+    """The nodes that will do."""
+    preferred_during_scheduling_ignored_during_execution: list[NodePreference] = Field(default_factory=list)
+    """The nodes that are tried first."""
+
+
+class LabelSelector(Strict):
+    match_labels: dict[str, str] = Field(default_factory=dict)
+    """Labels that a pod must have."""
+    match_expressions: list[Requirement] = Field(default_factory=list)
+    """Further conditions on its labels."""
+
+
+# It cannot name other namespaces, whose pods an anti-affinity would keep off a node.
+class PodTerm(Strict):
+    label_selector: LabelSelector
+    """Pods of this namespace."""
+    topology_key: str
+    """The node label that says what counts as the same place."""
+
+
+class PodPreference(Strict):
+    weight: int = Field(ge=1, le=100)
+    """How much it counts."""
+    pod_affinity_term: PodTerm
+    """The pods that it is about."""
+
+
+class PodAffinity(Strict):
+    required_during_scheduling_ignored_during_execution: list[PodTerm] = Field(default_factory=list)
+    """All must hold."""
+    preferred_during_scheduling_ignored_during_execution: list[PodPreference] = Field(default_factory=list)
+    """What the scheduler tries for."""
+
+
+class Affinity(Strict):
+    node_affinity: NodeAffinity | None = None
+    """Which nodes to run on."""
+    pod_affinity: PodAffinity | None = None
+    """Which pods to run beside."""
+    pod_anti_affinity: PodAffinity | None = None
+    """Which pods to keep away from."""
+
+
+class PodOptions(Strict):
+    priority_class_name: Name | None = None
+    """The pods' PriorityClass, from those that the chart's workloads.allowed lists."""
+    affinity: Affinity | None = None
+    """The pods' affinity, as in a pod's spec. It can name only pods of the same namespace."""
+    labels: dict[str, str] = Field(default_factory=dict, max_length=32)
+    """More labels for the pods and their Jobs, from those that the chart's workloads.allowed lists."""
+    annotations: dict[str, str] = Field(default_factory=dict, max_length=32)
+    """More annotations for the pods and their Jobs, from those that the chart's workloads.allowed lists."""
+
+
 class Condition(Model):
     type: str
     """Complete, Failed, Suspended, Stalled, Reconciling or Ready."""
     status: Literal["True", "False", "Unknown"]
     """Whether the condition holds."""
     reason: str
-    """Why, in one word."""
+    """Why it holds or does not, as one CamelCase word for programs."""
     message: str = ""
-    """Why, and what to do about it."""
+    """The cause and what to do about it, for people."""
     last_transition_time: datetime
     """When the status last changed."""
     observed_generation: int | None = None

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from collegium.api.base import EXAMPLE_MODEL, Model, Strict
-from collegium.api.kubernetes import Metadata, Resources
+from collegium.api.kubernetes import Metadata, PodOptions, Resources
 from collegium.api.scalars import ModelName, Quantity
 
 Workflow = Literal["Iterate", "Investigate", "Laboratory", "Mutate"]
@@ -22,18 +22,21 @@ class CallSettings(Strict):
     """A stage's outrank those of one of `models`, which outrank the lab's."""
 
     reasoning_effort: Effort | None = None
-    """How hard the model thinks: none, minimal, low, medium, high, xhigh or max. The default is its own."""
+    """How hard the model thinks: none, minimal, low, medium, high, xhigh or max. The default is the model's
+    own."""
     temperature: Quantity | None = Field(default=None, le=2)
-    """From 0 to 2. Quote a decimal: "0.7". It is left out for a model that does not take it."""
+    """The sampling temperature, from 0 to 2. Quote a decimal: "0.7". It is left out for a model that does not
+    take it."""
     max_output_tokens: int | None = Field(default=None, ge=16, le=10**6)
-    """The cap on one reply, thinking included. The default fits the model, and grows if it thinks more."""
+    """The most tokens in one reply, thinking included. The default fits the model, and is raised if thinking
+    uses it up."""
 
 
 class ModelChoice(CallSettings):
     name: ModelName
     """The model, as provider/name."""
     weight: Quantity = Field(default=Decimal(1), gt=0, le=10**6)
-    """Its share of the calls, among models that gain as much for each dollar."""
+    """The model's share of the calls, among models that gain equally much for each dollar."""
 
 
 NameOrChoice = Annotated[
@@ -41,9 +44,10 @@ NameOrChoice = Annotated[
 ]
 
 
-class AgentContainer(Strict):
+class AgentContainer(PodOptions):
     image: str | None = Field(default=None, min_length=1, max_length=512)
-    """The image of `command`, by default Collegium's own. Or that of `harness`, by default the sandbox's."""
+    """The image in which `command` or `harness` runs. The default is Collegium's own for a command, and the
+    sandbox's for a harness."""
     command: list[str] | None = Field(default=None, min_length=1, max_length=64)
     """A program of yours, and its arguments, to run as each agent in place of the workflow."""
     harness: HarnessName | None = None
@@ -54,16 +58,16 @@ class AgentContainer(Strict):
 
 class Investigation(Strict):
     steps: int = Field(default=60, ge=4, le=1000)
-    """The most model calls in one episode."""
+    """The most model calls in one episode, which is one assignment worked on in a fresh context."""
 
 
 class Stage(CallSettings):
     name: StageName
-    """literature, plan, data, experiments, interpretation, writing or refinement."""
+    """The stage: literature, plan, data, experiments, interpretation, writing or refinement."""
     model: ModelName | None = None
     """Replaces the lab's model in this stage."""
     instructions: str = Field(default="", max_length=16_384)
-    """Added to this stage's prompts."""
+    """Text that is added to this stage's prompts."""
     approval: bool = False
     """Makes the stage's work wait for `collegium approve`."""
 
@@ -102,13 +106,13 @@ class LabSpec(CallSettings):
     replicas: int = Field(default=1, ge=0, le=MAX_REPLICAS)
     """How many agents this lab gives each campaign that names it."""
     instructions: str = Field(default="", max_length=16_384)
-    """Added to every prompt of this lab's agents."""
+    """Text that is added to every prompt of this lab's agents."""
     laboratory: Laboratory = Field(default_factory=Laboratory)
     """Settings of the Laboratory workflow. Under the Papers strategy, Iterate heeds papersToRead too."""
     investigate: Investigation = Field(default_factory=Investigation)
     """Settings of work with tools: under Investigate, with a harness, and in two stages of Laboratory."""
     agent: AgentContainer | None = None
-    """The agents' containers."""
+    """The agents' containers, and a program to run in place of the built-in agent."""
 
     @model_validator(mode="after")
     def _needs_a_model(self) -> Self:
@@ -172,6 +176,15 @@ class LabSpec(CallSettings):
         return {*named, *(stage.model for stage in stages if stage.model)}
 
 
+class LoginService(Model):
+    namespace: str
+    """The namespace in which Collegium is installed."""
+    service: str
+    """The archive's Service."""
+    port: int
+    """The port of that Service."""
+
+
 class LabStatus(Model):
     observed_generation: int = -1
     """The generation of the spec that this status describes."""
@@ -179,6 +192,8 @@ class LabStatus(Model):
     """How many agents the lab gives each campaign."""
     campaigns: int = 0
     """How many unfinished campaigns name this lab."""
+    login: LoginService | None = None
+    """Where `collegium` logs in with a Kubernetes token, if the installation takes those."""
 
 
 class ResearchLab(Strict):

@@ -37,12 +37,48 @@ class Paper(Model):
     """How far the score can be believed. The last three are a finding's verdict on this very result."""
     cites: list[int] = Field(default_factory=list)
     """The library's papers among its references."""
+    withdrawn: bool = False
+    """Only an upload can be. Nobody can then find or read it."""
+    version: int = 1
+    """2 once its campaign has ended and it has the verdict. Agents always get version 1."""
 
 
 class Hit(Model):
     paper: Paper
     similarity: float
-    """At most 1: the mean of the nearest passage's cosine and the best keyword score, scaled below 1."""
+    """At most 1. It is mostly the nearest passage's cosine, and partly the best keyword score."""
+    passage: str = ""
+    """The sentence of the paper, or its title, that is nearest to the query."""
+    is_match: bool = True
+    """False for a paper that is among the nearest, and yet too far from the query to be about it."""
+
+
+SearchedBy = Literal["meaning", "partly words", "words"]
+_SEARCH_NOTICES: dict[SearchedBy, str] = {
+    "partly words": "Some papers have not been embedded yet, and were searched by their words alone.",
+    "words": "The embedding model could not be loaded, so this search went by words alone. "
+    "The archive's log has the cause.",
+}
+
+
+class SearchResult(Model):
+    hits: list[Hit]
+    """The nearest papers, the best first."""
+    searched_by: SearchedBy = "meaning"
+    """`words` with no embedding model, and `partly words` while some papers wait to be embedded."""
+
+    @property
+    def matches(self) -> list[Hit]:
+        return [hit for hit in self.hits if hit.is_match]
+
+    @property
+    def notice(self) -> str | None:
+        """What a reader should know about how the search was made."""
+        return _SEARCH_NOTICES.get(self.searched_by)
+
+
+class Renaming(Strict):
+    title: str = Field(max_length=300)
 
 
 class Plot(Model):
@@ -52,10 +88,12 @@ class Plot(Model):
     maximize: bool
     points: list[tuple[int, float]]
     """Each scored experiment's number and score."""
+    intervals: list[tuple[int, float, float]] = Field(default_factory=list)
+    """An experiment's number, and the ends of its score's 95% interval."""
 
 
 class Section(Model):
-    """Every string is plain text: none is ever read as markup."""
+    """Every string is plain text, and none is ever read as markup. A paragraph's LaTeX formulas are set."""
 
     heading: str
     paragraphs: list[str] = Field(default_factory=list)
@@ -102,7 +140,10 @@ class Review(Strict):
 
 
 class Draft(Strict):
-    """What an author writes. It cites as [paper:12] or [arxiv:2503.18102]. The platform adds all evidence."""
+    """What an author writes. The platform adds all evidence.
+
+    It cites a paper as [paper:12] or [arxiv:2503.18102], and a figure of the record as [[score best]].
+    """
 
     title: str = Field(min_length=1, max_length=300)
     abstract: Prose
@@ -110,6 +151,8 @@ class Draft(Strict):
     experiments: list[Commit] = Field(min_length=1, max_length=200)
     """The results that the paper is about. The best of them is its headline."""
     reviews: list[Review] = Field(default_factory=list, max_length=9)
+    plan: Prose = ""
+    """What was planned before the experiments. The paper may quote its thresholds as predictions."""
 
 
 class Objections(Model):
@@ -117,8 +160,12 @@ class Objections(Model):
 
     claims: list[str] = Field(default_factory=list)
     """Sentences with a figure that no record supports."""
+    figures: list[list[str]] = Field(default_factory=list)
+    """For each of `claims`, the figures that were objected to."""
     citations: list[str] = Field(default_factory=list)
     """Citations of something that the author has not read."""
+    text: str = ""
+    """The draft's words as readers would get them: with the figures filled in, and without any of that."""
 
 
 class Reading(Model):

@@ -10,9 +10,21 @@ from collegium.api.base import Model, Reason
 from collegium.api.campaign import CampaignSpec
 from collegium.api.lab import LabSpec
 from collegium.api.runs import Pool
-from collegium.api.scalars import Name
-from collegium.api.status import CampaignStatus, Finding, Forecast, ModelStatus, Phase, Scored, Spent
+from collegium.api.scalars import Duration, Name
+from collegium.api.status import (
+    AgentStatus,
+    CampaignStatus,
+    Finding,
+    Forecast,
+    ModelStatus,
+    Phase,
+    Scored,
+    Spent,
+)
 from collegium.api.task import TaskNeeds
+
+WAITS_FOR_ROOM = ("Queued", "WaitingForGpu", "DeviceQuotaExceeded")
+"""The stalls that end when others' work does."""
 
 
 def revision_of(model: Model) -> str:
@@ -41,8 +53,14 @@ class Desired(Model):
     phase: Phase
     ended: Reason | None = None
     """Why the search ended, or the campaign failed."""
+    stalled: Reason | None = None
+    """What holds it up that only its driver can see, such as a missing lab or a pod that cannot start."""
+    idle_agents: dict[str, AgentStatus] = Field(default_factory=dict)
+    """By name, the agents whose process has crashed, has exited or cannot start."""
     unconfined: list[str] = Field(default_factory=list)
     """The agents that its driver runs where they could read the sealed evidence."""
+    reseeds_all_runs: bool = False
+    """For an ablation: a task that is reseeded in confirmation is so in every run."""
 
     @property
     def revision(self) -> str:
@@ -101,6 +119,9 @@ class Progress(Model):
     agents: dict[str, AgentProgress] = Field(default_factory=dict)
     open_runs: dict[Pool, int] = Field(default_factory=dict)
     """Runs that are queued or leased."""
+    ttl_after_finished: Duration | None = None
+    deleted: bool = False
+    """Its resource is gone."""
 
 
 class Changes(Model):

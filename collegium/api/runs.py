@@ -12,6 +12,7 @@ from collegium.api.task import Content, Item, TaskRules
 Pool = Literal["search", "confirmation"]
 RunKind = Literal["baseline", "noise", "experiment", "verification", "sealed", "probe"]
 Outcome = Literal["scored", "invalid", "crashed", "timeout", "error"]
+SeededLibrary = Literal["random", "NumPy", "PyTorch", "JAX"]
 MAX_TEXT = 16_384
 MAX_OUTPUT_BYTES = 8 * 2**30
 Short = Annotated[str, Field(max_length=200)]
@@ -39,6 +40,8 @@ class Lease(Model):
     solution: dict[str, str]
     seed: int
     """Seeds the candidate's process."""
+    reseed: bool = False
+    """Whether `seed` is also mixed into each seed that the candidate's code sets."""
     heartbeat_seconds: float
     """The lease ends when three heartbeats in a row are missed."""
     wall_seconds: float | None = None
@@ -88,6 +91,8 @@ class Report(Strict):
     """For the baseline: Python and the installed packages, each as `name version`."""
     pins: list[Short] = Field(default_factory=list, max_length=2000)
     """For the baseline: what was installed for the task's requirements, each as `name==version`."""
+    reseeded: list[SeededLibrary] = Field(default_factory=list, max_length=4)
+    """The libraries in which the code set a seed, and the run's own was mixed into it."""
     unkept: list[Annotated[str, Field(max_length=500)]] = Field(default_factory=list, max_length=20)
     """Why outputs were not kept. It names no file, since a sealed run chooses the names."""
 

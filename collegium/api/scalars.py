@@ -30,7 +30,7 @@ def parse_duration(value: object) -> timedelta:
     if isinstance(value, timedelta):
         return value
     if not isinstance(value, str) or not re.fullmatch(DURATION_PATTERN, value):
-        raise ValueError(f"{value!r} is not a duration; give it a unit, as in 90s, 45m or 1h30m")
+        raise ValueError(f"{value!r} is not a duration; give it a unit, as in 90s, 45m, 1h30m or 30d")
     parts = re.findall(r"([\d.]+)(ms|[smhd])", value)
     duration = timedelta(seconds=sum(float(number) * _SECONDS[unit] for number, unit in parts))
     if duration < timedelta(milliseconds=1):

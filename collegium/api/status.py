@@ -11,7 +11,8 @@ from collegium.api.scalars import Quantity
 
 Phase = Literal["Pending", "Baselining", "Running", "Suspended", "Confirming", "Completed", "Failed"]
 Verdict = Literal["Confirmed", "Reproduced", "NotConfirmed", "NoCandidate", "Inconclusive"]
-Method = Literal["McNemar", "PairedT", "PairedBootstrap", "Permutation"]
+Method = Literal["McNemar", "PairedT", "PairedBootstrap", "Permutation", "ItemsAndRuns"]
+Variation = Literal["Steady", "ByItem", "Counted", "Uncounted", "Unknown"]
 AgentState = Literal["Waiting", "Running", "Finished", "Failed"]
 FINISHED: tuple[Phase, ...] = ("Completed", "Failed")
 MAX_AGENT_LINES = 64
@@ -21,9 +22,9 @@ class Scored(Model):
     score: float
     """The score on the development items."""
     commit: str | None = None
-    """The contribution that holds the code."""
+    """The commit of the campaign's record that holds the code."""
     agent: str | None = None
-    """Who wrote it."""
+    """The agent that wrote the code."""
 
 
 class Forecast(Model):
@@ -46,28 +47,33 @@ class Finding(Model):
     message: str = ""
     """The verdict in plain words."""
     commit: str | None = None
-    """The finalist that the figures describe."""
+    """The commit of the finalist that these figures describe."""
     score: float | None = None
-    """Its score on the sealed evidence."""
+    """The finalist's score on the sealed evidence."""
     baseline: float | None = None
     """The baseline's score on the same evidence."""
     method: Method | None = None
-    """The statistical test."""
+    """The statistical test that was used."""
     interval: Interval | None = None
     """The gain's confidence interval, widened for the number of finalists. Above zero is better."""
     p_value: float | None = None
-    """Two-sided, after Holm's correction over the finalists."""
+    """The test's two-sided p-value, after Holm's correction for the number of finalists."""
     detectable: float | None = None
     """The smallest true gain that this evidence would show four times in five."""
+    runs: int | None = None
+    """How many runs of the finalist the figures rest on."""
+    variation: Variation | None = None
+    """What repeating a run showed. Steady: the same results. ByItem: only items' own noise. Counted: runs
+    vary, and the test counts that. Uncounted: they vary, and it does not. Unknown: none was repeated."""
     sealed_uses: int | None = None
     """How many findings of this library have used these sealed items, this one included."""
     caveats: list[str] = Field(default_factory=list)
-    """What weakens it, such as a participant who could have read the sealed evidence."""
+    """What weakens the finding, such as a participant who could have read the sealed evidence."""
 
 
 class Spent(Model):
     usd: Quantity = Decimal(0)
-    """Paid to providers, in US dollars."""
+    """What has been paid to model providers, in US dollars."""
     estimated_usd: Quantity | None = None
     """The part of usd that no provider reported, counted at the most that it could have cost."""
     unpriced_calls: int | None = None
@@ -84,11 +90,11 @@ class ModelStatus(Model):
     usd: Quantity = Decimal(0)
     """What agents' calls to it have cost."""
     experiments: int = 0
-    """The runs of the edits that it wrote."""
+    """How many runs its edits have had."""
     improvements: int = 0
-    """Those of them that beat both what they built on and the baseline."""
+    """How many of those runs beat both the solution that they built on and the baseline."""
     gain: float = 0
-    """The sum of the margins by which they did, on the development items."""
+    """The sum of those improvements' margins, on the development items."""
 
 
 class AgentStatus(Model):
@@ -99,28 +105,40 @@ class AgentStatus(Model):
     stage: str | None = None
     """The stage of its workflow that it is in."""
     experiments: int = 0
-    """The runs that it was charged."""
+    """How many of its runs were charged to the budget."""
     reason: str | None = None
     """Why it waits or failed, in one word."""
     message: str | None = None
-    """Why, and what to do about it."""
+    """The cause and what to do about it, for people."""
+
+
+class Rounded(Model):
+    baseline: str | None = None
+    """The baseline's development score."""
+    best: str | None = None
+    """The best development score."""
+    sealed: str | None = None
+    """The finalist's sealed score."""
 
 
 class CampaignStatus(Model):
     phase: Phase = "Pending"
-    """For display. Programs should read the conditions."""
+    """The step of its life that the campaign is in. It is for display: programs should read the
+    conditions."""
     observed_generation: int = -1
     """The generation of the spec that this status describes."""
     conditions: list[Condition] = Field(default_factory=list)
     """Complete (whatever the verdict), Failed, Suspended, Stalled, Reconciling and Ready."""
     baseline: Scored | None = None
-    """The task's own solution."""
+    """The solution that the campaign started from, and its score."""
     forecast: Forecast | None = None
     """What to expect, worked out from the baseline's run."""
     best: Scored | None = None
-    """The best candidate so far. Its score is optimistic, because it was chosen by it."""
+    """The best candidate so far. Its score is optimistic, because it was picked for having the best one."""
     finding: Finding | None = None
     """What the sealed evidence showed."""
+    rounded: Rounded | None = None
+    """The scores as `kubectl get` shows them, with enough digits to tell them apart."""
     spent: Spent = Field(default_factory=Spent)
     """What has been charged to the budget."""
     models: list[ModelStatus] = Field(default_factory=list)
@@ -128,9 +146,9 @@ class CampaignStatus(Model):
     notices: list[str] = Field(default_factory=list)
     """What was assumed, ignored or worked around, such as a parameter that a model does not take."""
     papers: int = 0
-    """Papers by agents. The platform's report is not counted."""
+    """How many papers agents have published. The platform's report is not counted."""
     duplicates: int = 0
-    """Submissions that shared an earlier one's result, and so cost no experiment."""
+    """How many submissions repeated an earlier one, and so got its result and cost no experiment."""
     diversity: float | None = None
     """The share of the last 50 scored experiments that came out differently from each other."""
     agents: list[AgentStatus] = Field(default_factory=list, max_length=MAX_AGENT_LINES)

@@ -25,11 +25,11 @@ class HuggingFaceItems(Strict):
     dataset: str = Field(pattern=r"^\w[\w.-]*/\w[\w.-]*$", max_length=200)
     """The data set, as owner/name."""
     config: str | None = Field(default=None, max_length=200)
-    """Its configuration, if it has several."""
+    """The data set's configuration, if it has several."""
     split: str = Field(default="test", max_length=200)
-    """Its split."""
+    """The split that holds the items."""
     revision: str | None = Field(default=None, max_length=200)
-    """A commit, branch or tag."""
+    """A commit, branch or tag of the data set. Give a commit to keep the items fixed."""
 
 
 class ItemOverrides(Strict):
@@ -47,7 +47,9 @@ class TaskOverrides(Strict):
     items: ItemOverrides | None = None
     """Replaces settings of the task's items."""
     timeout: Duration | None = None
-    """The limit on one whole run."""
+    """The time limit of one whole run."""
+    reseed: bool | None = None
+    """Whether confirmation changes the seeds that the code sets, so that a lucky one earns nothing."""
 
 
 class TaskFiles(Strict):
@@ -66,22 +68,26 @@ class PushedTask(Model):
 
 class Item(Model):
     id: str
-    """The hash of the row's content."""
+    """The hash of the row's normalised content, or the id under which its library first knew it."""
+    aliases: list[str] = Field(default_factory=list, exclude_if=lambda aliases: not aliases)
+    """Other ids under which its library has known it."""
     group: str
-    """Items of one group are never split, and count as one in a test. Without `group`, the item's id."""
+    """Items of one group are never split, and count as one in a test. Twins share one."""
     row: dict[str, Any]
 
 
 class StopEarly(Strict):
     after: int = Field(default=20, ge=2)
-    """No run is stopped before so many items, or points of progress."""
+    """No run is stopped before it has scored this many items, or printed this many lines of progress."""
     progress: str | None = None
-    """A pattern whose first group, in a line of the output, is the metric so far."""
+    """A regular expression that matches a line of progress. Its first group is the metric so far."""
 
 
 class Constraint(Strict):
     min: float | None = None
+    """The lowest value that is allowed."""
     max: float | None = None
+    """The highest value that is allowed."""
 
     @model_validator(mode="before")
     @classmethod
@@ -160,6 +166,8 @@ class TaskRules(Model):
     """Paths in a run's folder, or under `~/`, each with the path under $DATA that it leads to."""
     constraints: dict[str, Constraint] = Field(default_factory=dict)
     """On the evaluator's other numbers."""
+    reseed: bool = False
+    """Whether confirmation mixes each run's fresh seed into the seeds that the code sets."""
 
     def broken_by(self, metrics: Mapping[str, float]) -> list[str]:
         """The constraints that a scored run breaks. A number that it lacks breaks its constraint."""
@@ -189,3 +197,5 @@ class Task(Model):
     """Empty unless the evidence is items: sealed seeds are drawn when the search ends."""
     notices: list[str] = Field(default_factory=list)
     """What the person should know, such as settings that were ignored."""
+    leaks: list[str] = Field(default_factory=list)
+    """Those of the notices that weaken a finding."""

@@ -15,6 +15,9 @@ LEAST_REPLY = 256
 """A call that cannot afford this many tokens of reply is not worth making."""
 FIRST_REPLY, AMPLE_REPLY = 8192, 1024
 """Room that is kept for a reply while none has been seen, and the least that is kept afterwards."""
+REPEATS_SHARE = 0.25
+"""Runs may turn out not to vary, so repeats never raise what is set aside beyond this share of a budget."""
+TOO_SMALL = "BudgetTooSmall"
 LEASE_SLACK = 10.0
 """Seconds that a lease has beyond the task's timeout, to start and clean up."""
 
@@ -68,6 +71,8 @@ class Allowance(Model):
     aside_nano: int = 0
     aside_seconds: float = 0
     """Of one sandbox: times its GPUs for GPU time, and shared among parallel sandboxes for wall time."""
+    repeats_seconds: float = 0
+    """In place of aside_seconds, if runs turn out to vary."""
 
     @property
     def sealed_scale(self) -> float:
@@ -87,6 +92,8 @@ def allowance(
         cap = to_nano(spec.budget.usd) // (10 * spec.confirmation.finalists * max(1, repeats))
     scale = repeats * sealed_ratio
     finalists = spec.confirmation.finalists
+    # A model's runs are seldom repeated, and what is kept for dear finalists leaves room for that.
+    all_repeats = 0 if spec.subject_model else spec.confirmation.repeats * (finalists + 1) * sealed_ratio
     money = scale * (finalists * (cap or 0) + baseline.nano)
     return Allowance(
         run_nano=baseline.nano,
@@ -96,6 +103,7 @@ def allowance(
         sealed_ratio=sealed_ratio,
         aside_nano=round(money) + baseline.largest_reservation if money else 0,
         aside_seconds=scale * (finalists * min(longest, RUN_CAP * baseline.seconds) + baseline.seconds),
+        repeats_seconds=all_repeats * baseline.seconds,
     )
 
 
@@ -109,29 +117,39 @@ def search_gpu_seconds(spec: CampaignSpec, allowed: Allowance) -> float | None:
     if spec.budget.gpu_hours is None or not gpus:
         return None
     last_lease = allowed.lease_seconds * allowed.sealed_scale
-    aside = allowed.aside_seconds + last_lease if allowed.aside_seconds else 0
-    return float(spec.budget.gpu_hours) * 3600 - gpus * aside
+    whole = float(spec.budget.gpu_hours) * 3600
+    aside = _aside_seconds(allowed, whole / gpus - last_lease)
+    return whole - gpus * (aside + last_lease if aside else 0)
 
 
 def search_seconds(spec: CampaignSpec, allowed: Allowance) -> float:
     duration = spec.budget.duration.total_seconds()
-    return duration - min(allowed.aside_seconds / spec.sandbox.parallelism, duration / 2)
+    sandboxes = spec.sandbox.parallelism
+    return duration - min(_aside_seconds(allowed, duration * sandboxes) / sandboxes, duration / 2)
 
 
-def shortfall(spec: CampaignSpec, allowed: Allowance) -> Reason | None:
+def _aside_seconds(allowed: Allowance, whole: float) -> float:
+    return max(allowed.aside_seconds, min(allowed.repeats_seconds, REPEATS_SHARE * whole))
+
+
+def shortfall(spec: CampaignSpec, allowed: Allowance, enough_usd: Callable[[], str]) -> Reason | None:
     """Why the budget cannot pay for the baseline, one experiment and confirmation."""
     money, gpu = search_nano(spec, allowed), search_gpu_seconds(spec, allowed)
     if money is not None and money < 2 * allowed.run_nano:
-        field, least = "usd", dollars(allowed.aside_nano + 2 * allowed.run_nano)
+        field, least = "usd", enough_usd()
     elif gpu is not None and spec.budget.gpu_hours is not None:
         lacking = spec.sandbox.resources.gpus * (allowed.run_seconds + allowed.lease_seconds) - gpu
         if lacking <= 0:
             return None
-        field, least = "gpuHours", f"{float(spec.budget.gpu_hours) + lacking / 3600 + 0.001:.3f}"
+        # A share of whatever is added may be set aside for repeats.
+        more = lacking / (1 - REPEATS_SHARE) if allowed.repeats_seconds else lacking
+        field, least = "gpuHours", f"{float(spec.budget.gpu_hours) + more / 3600 + 0.001:.3f}"
+        if not allowed.run_seconds:
+            least += " for the baseline alone, whose run will show how much more the rest needs"
     else:
         return None
     return Reason(
-        reason="BudgetTooSmall",
+        reason=TOO_SMALL,
         message=f"budget.{field} does not cover one experiment and the confirmation. Raise it above {least}.",
     )
 

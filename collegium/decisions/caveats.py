@@ -1,8 +1,9 @@
-"""What weakens a finding, in words."""
+"""What weakens a finding, beyond what its own runs leave open."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from collegium.api.agents import GUEST_SUFFIX
+from collegium.api.task import TaskRules
 
 MOST_NAMES = 5
 
@@ -21,6 +22,19 @@ def caveats(authors: Collection[str], unconfined: Collection[str]) -> list[str]:
             "It was not confined, so the sealed evidence may have been seen."
         )
     return found
+
+
+def about_evidence(rules: TaskRules, sealed_uses: int | None, leaks: Sequence[str]) -> list[str]:
+    found = []
+    if rules.shape != "native":
+        found.append("The scores are self-reported: code that agents wrote could have printed any number.")
+    if earlier := (sealed_uses or 1) - 1:
+        findings = "One earlier finding" if earlier == 1 else f"{earlier} earlier findings"
+        found.append(
+            f"{findings} used these sealed items. Each use is another chance of a false finding, so add new "
+            "items before you rely on this one."
+        )
+    return [*found, *leaks]
 
 
 def _listed(names: Collection[str]) -> str:

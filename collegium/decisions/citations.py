@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 
 from collegium.api.papers import Source
+from collegium.decisions.formulas import FORMULA
 
 _KEY = r"(?:paper|arxiv): ?[\w./-]+"
 _CITATION = re.compile(
-    rf"\s*(?:\[(?P<keys>{_KEY}(?:[,;] ?{_KEY})*)\]"
+    # A formula is matched only to be passed over, since [1, 16] in one is a range.
+    rf"(?P<formula>{FORMULA.pattern})|\s*(?:\[(?P<keys>{_KEY}(?:[,;] ?{_KEY})*)\]"
     r"|(?<![\w\])])\[[1-9]\d{0,2}(?:[,–-] ?[1-9]\d{0,2})*\]"
     r"|\\cite\w?\{[^}]*\}"
     r"|\([A-Z][^()]{0,80}?,? (?:19|20)\d\d[a-z]?\)"
@@ -35,6 +37,8 @@ class Citations:
         return [key for key in re.findall(rf"\[({_KEY})\]", text) if key in self._read]
 
     def _vet(self, match: re.Match[str]) -> str:
+        if match["formula"]:
+            return match[0]
         keys = [key.replace(" ", "") for key in re.findall(_KEY, match["keys"] or "")]
         self.unresolved += [key for key in keys if key not in self._read] if keys else [match[0].strip()]
         if re.match(r"\s*\w+ et al", match[0]):

@@ -1,24 +1,37 @@
-"""Perturbs the numbers in a solution."""
+"""Changes the numbers in a solution, by what earlier changes have shown.
 
-import io
-import keyword
+It keeps no state. Each mutant's description says what it changed, so the record is the memory: agents learn
+from each other's runs, and one that is restarted has lost nothing.
+"""
+
 import math
 import re
-import tokenize
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 from random import Random
 
+from collegium.api.record import Contribution
+from collegium.decisions.line_search import NumberChange, next_step
+from collegium.decisions.literals import NUMBER, WrittenNumber, written_numbers
+
+MEMORY = 100
+"""How many of the latest results it learns from."""
+JUMP = 0.15
+"""The share of mutants that change numbers at random, which can reach what no line search would."""
 STEPS = (0.02, 0.1, 0.4, 1.0, 2.0)
-"""Each mutant takes one: the spread of the logarithm of the factor by which its numbers change."""
+"""Each of those takes one: the spread of the logarithm of the factor by which its numbers change."""
 ANOTHER_NUMBER = 0.3
-"""The chance that a mutant changes one more."""
+"""The chance that it changes one more."""
 FLOAT_WEIGHT = 4
 """How much likelier a float is to be chosen than a whole number, which is more often structure."""
-_NUMBER = r"(?:\d+\.\d*|\.\d+|\d+)(?:[eE][-+]?\d+)?"
-_COMMENT_OR_STRING = r"""//.*|#(?!define).*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-_BLOCK = re.compile(r"EVOLVE-BLOCK-START.*?EVOLVE-BLOCK-END", re.DOTALL)
+LEAST_CHANCE = 0.03
+"""Of being drawn, for a number that promises nothing, against the most promising."""
+LEAST_STEP = 2e-4
+"""A smaller one would be lost in the five digits that are written."""
+NEAR_ZERO, LARGEST = 0.02, 1e300
+"""No factor moves a zero, so it is taken for the first."""
+_ONE_CHANGE = re.compile(rf"(?P<name>[^;]+) = (?P<new>{NUMBER}) \(was (?P<old>{NUMBER})\)")
 
 
 @dataclass(frozen=True)
@@ -27,70 +40,72 @@ class Mutant:
     description: str
 
 
-def mutate(files: Mapping[str, str], rng: Random) -> Mutant | None:
-    """None for a solution with no numbers."""
-    spots = [(path, span) for path in sorted(files) for span in _spans(path, files[path])]
-    if not spots:
+def mutate(files: Mapping[str, str], rng: Random, history: Sequence[Contribution] = ()) -> Mutant | None:
+    """None for a solution with no numbers. `history` has the oldest first."""
+    numbers = written_numbers(files)
+    if not numbers:
         return None
-    weights = [1 if files[path][start:end].isdecimal() else FLOAT_WEIGHT for path, (start, end) in spots]
-    count = 1
-    while rng.random() < ANOTHER_NUMBER:
-        count += 1
-    step, changed, said = rng.choice(STEPS), dict(files), []
+    steps = _jump(numbers, rng) if rng.random() < JUMP else _most_promising(numbers, _changes(history), rng)
+    changed, said = dict(files), []
     # From the last to the first, so that a change of length moves none that is still to come.
-    for path, (start, end) in sorted(set(rng.choices(spots, weights, k=count)), reverse=True):
-        text = changed[path]
-        new = _perturb(text[start:end], step, rng)
-        changed[path] = text[:start] + new + text[end:]
-        said.append(f"{_name(path, text[:start])} = {new} (was {text[start:end]})")
+    for number in filter(steps.__contains__, reversed(numbers)):
+        text, new = changed[number.path], _moved(number, steps[number])
+        changed[number.path] = text[: number.start] + new + text[number.start + len(number.text) :]
+        said.append(f"{number.name} = {new} (was {number.text.replace('_', '')})")
     return Mutant(changed, "; ".join(reversed(said)))
 
 
-def _spans(path: str, text: str) -> list[tuple[int, int]]:
-    if path.endswith((".md", ".txt", ".rst")):
-        return []
-    spans = list(_python_spans(text) if path.endswith(".py") else _other_spans(text))
-    blocks = [block.span() for block in _BLOCK.finditer(text)] or [(0, len(text))]
-    return [span for span in spans if any(start <= span[0] < end for start, end in blocks)]
+def _jump(numbers: Sequence[WrittenNumber], rng: Random) -> dict[WrittenNumber, float]:
+    count, spread = 1, rng.choice(STEPS)
+    while rng.random() < ANOTHER_NUMBER:
+        count += 1
+    chosen = rng.choices(numbers, list(map(_weight, numbers)), k=count)
+    return {number: rng.gauss(0, spread) for number in chosen}
 
 
-def _python_spans(text: str) -> Iterator[tuple[int, int]]:
-    starts = [0, *accumulate(map(len, io.StringIO(text).readlines()))]
-    try:
-        tokens = list(tokenize.generate_tokens(io.StringIO(text).readline))
-    except (tokenize.TokenError, SyntaxError):
-        return
-    # An index is structure, not a setting. This says of each open bracket whether it begins a subscript.
-    subscripts: list[bool] = []
-    for before, token in pairwise(tokens):
-        if token.type == tokenize.OP and token.string in "([{":
-            is_name = before.type == tokenize.NAME and not keyword.iskeyword(before.string)
-            subscripts.append(token.string == "[" and (is_name or before.string in (")", "]")))
-        elif token.type == tokenize.OP and token.string in ")]}":
-            del subscripts[-1:]
-        elif not any(subscripts) and re.fullmatch(_NUMBER, token.string.replace("_", "")):
-            start = starts[token.start[0] - 1] + token.start[1]
-            yield start, start + len(token.string)
+def _most_promising(
+    numbers: Sequence[WrittenNumber], changes: Mapping[str, list[NumberChange]], rng: Random
+) -> dict[WrittenNumber, float]:
+    """One number, drawn by its promise. Those that were never tried go first, as a rule."""
+    steps = {number: next_step(_place(number.text), changes.get(number.name, []), rng) for number in numbers}
+    most = max(step.promise for step in steps.values()) or 1
+    weights = [
+        LEAST_CHANCE + step.promise / most if number.name in changes else _weight(number)
+        for number, step in steps.items()
+    ]
+    (number,) = rng.choices(numbers, weights)
+    place = _place(_moved(number, steps[number].length))
+    if any(place in (change.old, change.new) for change in changes.get(number.name, [])):
+        # Whole numbers soon run out of new values between two worse ones.
+        return _jump(numbers, rng)
+    return {number: steps[number].length}
 
 
-def _other_spans(text: str) -> Iterator[tuple[int, int]]:
-    for match in re.finditer(rf"{_COMMENT_OR_STRING}|(?<![\w.])(?P<number>{_NUMBER})(?![\w.])", text):
-        if match["number"]:
-            yield match.span("number")
+def _changes(history: Sequence[Contribution]) -> dict[str, list[NumberChange]]:
+    """By name, the runs that changed one number. Gains are shares of the largest, and a failure is -1."""
+    largest = max((abs(result.gain) for result in history if result.gain), default=1.0)
+    changes = defaultdict(list)
+    for result in history:
+        said = _ONE_CHANGE.fullmatch(result.description)
+        if said and result.outcome not in (None, "error"):
+            gain = -1 if result.gain is None or result.broken else result.gain / largest
+            changes[said["name"]].append(NumberChange(_place(said["old"]), _place(said["new"]), gain))
+    return changes
 
 
-def _perturb(written: str, step: float, rng: Random) -> str:
+def _weight(number: WrittenNumber) -> int:
+    return 1 if number.is_whole else FLOAT_WEIGHT
+
+
+def _place(written: str) -> float:
+    return math.log(min(float(written), LARGEST) or NEAR_ZERO)
+
+
+def _moved(number: WrittenNumber, step: float) -> str:
     """A whole number stays whole, and any other stays a float, so that the code's types hold."""
-    factor = math.exp(rng.gauss(0, step))
-    if written.replace("_", "").isdecimal():
-        old = int(written)
-        new = max(1, round(min(old, 10**15) * factor))
-        return str(new if new != old else old + rng.choice((-1, 1)))
-    value = float(written) * factor or abs(rng.gauss(0, step / 10))
-    return repr(float(f"{min(value, 1e300):.5g}"))
-
-
-def _name(path: str, before: str) -> str:
-    named = re.search(r"([A-Za-z_]\w*)[\"']?\s*(?::\s*\w+\s*=|[=:])\s*-?$", before.rpartition("\n")[2])
-    line = before.count("\n") + 1
-    return named[1] if named else f"{path} line {line}"
+    if number.is_whole:
+        old = int(number.text)
+        new = max(1, round(min(old, 10**15) * math.exp(step)))
+        return str(new if new != old else old + (1 if step > 0 else -1))
+    value = math.exp(_place(number.text)) * math.exp(math.copysign(max(abs(step), LEAST_STEP), step))
+    return repr(float(f"{min(value, LARGEST):.5g}"))

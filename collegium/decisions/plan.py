@@ -7,9 +7,10 @@ from collegium.api.base import Reason
 from collegium.api.campaign import Campaign
 from collegium.api.lab import ResearchLab
 from collegium.api.plan import Agent, Desired, Observed, Plan, Progress
-from collegium.api.status import FINISHED, MAX_AGENT_LINES, AgentStatus, CampaignStatus, Phase
+from collegium.api.status import FINISHED, MAX_AGENT_LINES, AgentStatus, CampaignStatus, Phase, Rounded
 from collegium.decisions import workloads as wanted
 from collegium.decisions.conditions import conditions
+from collegium.figures import all_apart, apart
 
 
 def plan(
@@ -24,12 +25,15 @@ def plan(
         return _stay_finished(campaign, agents, progress)
 
     observed = {workload.name: workload for workload in workloads}
-    obstacle = _missing_lab(campaign, labs) or (progress.obstacle if progress else None)
+    missing_lab = _missing_lab(campaign, labs)
+    obstacle = missing_lab or (progress.obstacle if progress else None)
     phase = _phase(campaign, progress, obstacle)
     lines = [wanted.agent_status(agent, phase, progress, observed) for agent in agents]
+    if phase in ("Confirming", *FINISHED):
+        lines = wanted.with_earlier_crashes(lines, campaign.status.agents)
     planned = wanted.workloads(campaign, agents, phase, progress, observed, now)
-    troubles = (wanted.trouble(workload, observed) for workload in planned)
-    stalled = obstacle or (progress and progress.outage) or next(filter(None, troubles), None)
+    trouble = next(filter(None, (wanted.trouble(workload, observed) for workload in planned)), None)
+    stalled = obstacle or (progress and progress.outage) or trouble
 
     status = _measurements(progress).model_copy(
         update={
@@ -40,7 +44,9 @@ def plan(
         }
     )
     ended = _no_agent_left(lines) if phase == "Running" else None
-    return Plan(status=status, workloads=planned, desired=_desired(campaign, agents, phase, ended))
+    idle = wanted.idle_agents(lines, phase, progress)
+    desired = _desired(campaign, agents, phase, idle, ended, stalled=missing_lab or trouble)
+    return Plan(status=_with_rounded(status), workloads=planned, desired=desired)
 
 
 def _agents(campaign: Campaign, labs: Mapping[str, ResearchLab]) -> list[Agent]:
@@ -53,19 +59,25 @@ def _agents(campaign: Campaign, labs: Mapping[str, ResearchLab]) -> list[Agent]:
 
 def _stay_finished(campaign: Campaign, agents: list[Agent], progress: Progress | None) -> Plan:
     status = campaign.status.model_copy(update={"observed_generation": campaign.metadata.generation})
-    if progress is None or progress.phase in FINISHED:
+    status = _with_rounded(status)
+    if progress is None:
         return Plan(status=status)
-    return Plan(status=status, desired=_desired(campaign, agents, status.phase, None))
+    if progress.phase in FINISHED and progress.ttl_after_finished == campaign.spec.ttl_after_finished:
+        return Plan(status=status)
+    idle = wanted.idle_agents(status.agents, status.phase, progress)
+    return Plan(status=status, desired=_desired(campaign, agents, status.phase, idle))
 
 
 def _missing_lab(campaign: Campaign, labs: Mapping[str, ResearchLab]) -> Reason | None:
     missing = [lab.name for lab in campaign.spec.labs if lab.name not in labs]
     if not missing:
         return None
+    unused = sorted(labs.keys() - {lab.name for lab in campaign.spec.labs})
+    known = f" These labs exist, and are not named there: {', '.join(unused)}." if unused else ""
     return Reason(
         reason="LabNotFound",
         message=f"Waiting for ResearchLab {', '.join(missing)} in namespace {campaign.metadata.namespace}. "
-        "Create it, or correct spec.labs.",
+        f"Create it, or correct spec.labs.{known}",
     )
 
 
@@ -111,7 +123,26 @@ def _measurements(progress: Progress | None) -> CampaignStatus:
     )
 
 
-def _desired(campaign: Campaign, agents: list[Agent], phase: Phase, ended: Reason | None) -> Desired:
+def _with_rounded(status: CampaignStatus) -> CampaignStatus:
+    if status.baseline is None:
+        return status
+    shown = all_apart([scored.score for scored in (status.baseline, status.best) if scored])
+    finding, sealed = status.finding, None
+    if finding and finding.score is not None and finding.baseline is not None:
+        sealed, _ = apart(finding.score, finding.baseline)
+    best = shown[status.best.score] if status.best else None
+    rounded = Rounded(baseline=shown[status.baseline.score], best=best, sealed=sealed)
+    return status.model_copy(update={"rounded": rounded})
+
+
+def _desired(
+    campaign: Campaign,
+    agents: list[Agent],
+    phase: Phase,
+    idle: dict[str, AgentStatus],
+    ended: Reason | None = None,
+    stalled: Reason | None = None,
+) -> Desired:
     metadata = campaign.metadata
     return Desired(
         namespace=metadata.namespace,
@@ -120,4 +151,6 @@ def _desired(campaign: Campaign, agents: list[Agent], phase: Phase, ended: Reaso
         agents=agents,
         phase=phase,
         ended=ended,
+        stalled=stalled,
+        idle_agents=idle,
     )

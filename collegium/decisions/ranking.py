@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from collegium.api.agents import Slot
 from collegium.api.record import Contribution, Node
 
 USE = 5
@@ -57,3 +58,13 @@ def by_upper_bound(nodes: Sequence[Node]) -> list[Node]:
     return sorted(
         scored, key=lambda n: (bounds[n.contribution.number], n.evidence, n.contribution.number), reverse=True
     )
+
+
+def slots(nodes: Sequence[Node]) -> dict[Slot, Node]:
+    """Agora's three suggestions. `nodes` have scores, and the best comes first."""
+    leader = nodes[0]
+    ranked = [node for node in by_upper_bound(nodes) if node is not leader] or [leader]
+    rest = ranked[1:] or ranked
+    # Of equals, min keeps the first, which has the highest bound.
+    novel = min(rest, key=lambda node: (node.follow_ups > 0, node.near_duplicates))
+    return {"exploit": leader, "exploreKnown": ranked[0], "exploreNovel": novel}

@@ -21,6 +21,16 @@ class Comparison:
     detectable: float
 
 
+@dataclass(frozen=True)
+class Runs:
+    """One solution's runs on the same items."""
+
+    scores: Sequence[float]
+    deviations: Sequence[Sequence[float]]
+    """For each run, terms whose squares sum to the variance that the choice of items gives its score. They
+    are in the same order for every run of every solution, which pairs them."""
+
+
 def difference(candidate: float, baseline: float) -> float:
     """Zero where the two differ only as sums in another order would."""
     return 0.0 if math.isclose(candidate, baseline, rel_tol=_ROUNDING) else candidate - baseline
@@ -89,6 +99,44 @@ def permutation(candidate: Sequence[float], baseline: Sequence[float], level: fl
     shares = [(part / error) ** 2 for part in errors] if error else [0.5, 0.5]
     freedom = 1 / (shares[0] ** 2 / (len(candidate) - 1) + shares[1] ** 2 / (len(baseline) - 1))
     return _around("Permutation", gain, float(result.pvalue) if gain else 1.0, error, freedom, level)
+
+
+def items_and_runs(candidate: Runs, baseline: Runs, groups: int, level: float) -> Comparison:
+    """A t test whose error has the variation between items, and each solution's own between its runs.
+
+    Each item's own noise shows in both, so it is taken out of the second, as in a two-way analysis of
+    variance. The degrees of freedom are Satterthwaite's.
+    """
+    import numpy as np
+
+    gain = difference(fmean(candidate.scores), fmean(baseline.scores))
+    new, old = (np.array(runs.deviations) for runs in (candidate, baseline))
+    between_items = float(np.square(new.mean(0) - old.mean(0)).sum())
+    variance, parts = between_items, [(between_items, groups - 1)]
+    for scores, deviations in ((candidate.scores, new), (baseline.scores, old)):
+        count = len(scores)
+        between_runs = stdev(scores) ** 2 / count
+        noise = float(deviations.var(0, ddof=1).sum()) / count
+        if between_runs > noise:
+            variance += between_runs - noise
+            parts += [(between_runs, count - 1), (noise, (count - 1) * (groups - 1))]
+    freedom = 1 / sum((part / variance) ** 2 / own for part, own in parts) if variance else groups - 1
+    error = math.sqrt(variance)
+    return _around("ItemsAndRuns", gain, _t_p_value(gain, error, freedom), error, freedom, level)
+
+
+def item_deviations(values: Sequence[float], groups: Sequence[str]) -> list[float]:
+    """One for each group, in the order in which the groups first appear."""
+    score, totals = fmean(values), dict.fromkeys(groups, 0.0)
+    for value, group in zip(values, groups, strict=True):
+        totals[group] += value - score
+    scale = math.sqrt(len(totals) / (len(totals) - 1)) / len(values)
+    return [scale * total for total in totals.values()]
+
+
+def resample_deviations(resamples: Sequence[float], groups: int) -> list[float]:
+    centre, scale = fmean(resamples), math.sqrt(groups / (groups - 1) / (len(resamples) - 1))
+    return [scale * (value - centre) for value in resamples]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

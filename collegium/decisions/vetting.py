@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from collegium.api.papers import Draft, Heading, Review, Source
 from collegium.decisions import claims
 from collegium.decisions.citations import Citations
+from collegium.decisions.paper_text import paper_text
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,17 @@ class VettedDraft:
     sections: dict[Heading, list[str]]
     reviews: list[Review]
     references: list[Source]
-    removed_claims: list[str]
+    removed_claims: list[claims.Objection]
     removed_citations: list[str]
+
+    def as_text(self) -> str:
+        sections = {heading: "\n\n".join(paragraphs) for heading, paragraphs in self.sections.items()}
+        return paper_text(" ".join(self.title), "\n\n".join(self.abstract), sections)
 
 
 def vet(draft: Draft, support: Support) -> VettedDraft:
     citations = Citations(support.read)
-    removed: list[str] = []
+    removed: list[claims.Objection] = []
 
     def paragraphs(text: str) -> list[str]:
         result = []
@@ -47,7 +52,7 @@ def vet(draft: Draft, support: Support) -> VettedDraft:
         return [paragraph for paragraph in result if paragraph]
 
     return VettedDraft(
-        title=paragraphs(draft.title),
+        title=[part for part in paragraphs(draft.title) if claims.REMOVED not in part],
         abstract=paragraphs(draft.abstract),
         sections={heading: paragraphs(text) for heading, text in draft.sections.items()},
         reviews=[_vet_review(review, support.evidence) for review in draft.reviews],

@@ -7,6 +7,7 @@ from collegium.api.task import TaskRules
 
 _SHARES = ("accuracy", "auc", "f1", "precision", "recall")
 _ERRORS = ("mae", "mse", "rmse", "error")
+_AN_EXTRA = re.compile(r"No module named '(torch|transformers|sentence_transformers)'")
 _AN_ERROR = re.compile(r"^(error|stderr|exception|traceback)\w*: *\S.*", re.IGNORECASE | re.MULTILINE)
 
 
@@ -18,8 +19,10 @@ def as_baseline(rules: TaskRules, report: Report) -> Report:
         detail = f"`constraints` names {missing[0][:200]}, and the run gave no such number. It gave: {given}"
         return report.model_copy(update={"outcome": "invalid", "score": None, "detail": detail})
     if report.outcome != "scored" and "ModuleNotFoundError" in report.detail:
-        detail = f"{report.detail}\nTo install a package, list it in the task's `requirements`."
-        return report.model_copy(update={"detail": detail})
+        mend = "To install a package, list it in the task's `requirements`."
+        if _AN_EXTRA.search(report.detail):
+            mend += " On your own machine, Collegium's `torch` extra gives this one to every task."
+        return report.model_copy(update={"detail": f"{report.detail}\n{mend}"})
     return report
 
 

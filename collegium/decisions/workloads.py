@@ -80,6 +80,29 @@ def agent_status(
     )
 
 
+def with_earlier_crashes(lines: list[AgentStatus], earlier: list[AgentStatus]) -> list[AgentStatus]:
+    """The end of the search removes every agent's process, and one that had crashed has not finished."""
+    crashed = {line.name: line for line in earlier if line.state == "Failed"}
+    return [crashed.get(line.name, line) if line.state == "Finished" else line for line in lines]
+
+
+def idle_agents(lines: list[AgentStatus], phase: Phase, progress: Progress | None) -> dict[str, AgentStatus]:
+    """What the archive cannot know. Stages and counts are left out, as each change costs it a write."""
+    idle = {}
+    for line in lines:
+        known = (progress.agents.get(line.name) if progress else None) or AgentProgress()
+        if line.state == "Finished":
+            is_news = phase == "Running" and not known.finished
+        else:
+            is_news = line.reason not in (
+                None,
+                *(why.reason for why in (known.failure, known.waiting) if why),
+            )
+        if is_news:
+            idle[line.name] = line.model_copy(update={"stage": None, "experiments": 0})
+    return idle
+
+
 def _name(agent: Agent) -> str:
     return f"{agent.name}-{agent.revision[:6]}"
 

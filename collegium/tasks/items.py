@@ -1,13 +1,14 @@
 """From task.yaml's `items` to the development and the sealed items."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from collegium.api.task import Item, ItemOverrides
 from collegium.tasks.errors import TaskError
 from collegium.tasks.huggingface import fetch_rows
 from collegium.tasks.rows import read_rows
 from collegium.tasks.spec import ItemsSpec
-from collegium.tasks.split import make_items, sample, split
+from collegium.tasks.split import check_groups, identify, make_items, sample, split
 
 # With fewer, not even a clean sweep passes an exact test at alpha 0.05 with three finalists.
 _FEWEST_TELLING = 7
@@ -30,24 +31,28 @@ def override(spec: ItemsSpec | None, overrides: ItemOverrides | None) -> ItemsSp
 
 
 def load_items(
-    spec: ItemsSpec, files: Mapping[str, bytes], notices: list[str]
+    spec: ItemsSpec, files: Mapping[str, bytes], notices: list[str], earlier: Iterable[Sequence[Item]] = ()
 ) -> tuple[list[Item], list[Item]]:
+    """`earlier` has the items of each task that the library has had."""
     if spec.seeds:
         if spec.seeds < _FEWEST_TELLING:
             notices.append(f"{spec.seeds} seeds can show little; a test wants {_FEWEST_TELLING} or more")
         seeds = make_items("seeds", ({"seed": seed} for seed in range(spec.seeds)))
         return sorted(seeds, key=lambda item: item.row["seed"]), []
     if spec.huggingface:
-        items = make_items(spec.huggingface.dataset, fetch_rows(spec.huggingface, notices), spec.group)
+        rows = list(fetch_rows(spec.huggingface, notices))
+        check_groups(spec.huggingface.dataset, rows, spec.group)
     else:
-        items = _read(str(spec.file), spec, files, notices)
+        rows = _read(str(spec.file), spec, files, notices)
+    held_out = _read(spec.sealed, spec, files, notices) if isinstance(spec.sealed, str) else []
+    both = identify([*rows, *held_out], spec.group, notices, earlier)
+    items, given = (sorted(part, key=lambda item: item.id) for part in (both[: len(rows)], both[len(rows) :]))
     if repeated := len(items) - len({item.id for item in items}):
         notices.append(
             f"{repeated:,} items repeat another; copies stay on one side and count as one in a test"
         )
     if isinstance(spec.sealed, str):
         known = {item.group for item in items}
-        given = _read(spec.sealed, spec, files, notices)
         sealed = [item for item in given if item.group not in known]
         if len(sealed) < len(given):
             notices.append(
@@ -66,7 +71,9 @@ def load_items(
     return development, sealed
 
 
-def _read(name: str, spec: ItemsSpec, files: Mapping[str, bytes], notices: list[str]) -> list[Item]:
+def _read(name: str, spec: ItemsSpec, files: Mapping[str, bytes], notices: list[str]) -> list[dict[str, Any]]:
     if name not in files:
         raise TaskError(f"task.yaml: items: there is no file {name}; add it, and check .gitignore")
-    return make_items(name, read_rows(name, files[name], notices, spec.read_options), spec.group)
+    rows = read_rows(name, files[name], notices, spec.read_options)
+    check_groups(name, rows, spec.group)
+    return rows

@@ -1,13 +1,14 @@
 """Turns a task's files into a Task: its rules, who may see which file, and its items."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from collegium.api.scalars import check_path
-from collegium.api.task import Task, TaskOverrides, TaskRules
+from collegium.api.task import Item, Task, TaskOverrides, TaskRules
 from collegium.tasks import requirements, shinka
 from collegium.tasks.errors import TaskError
 from collegium.tasks.items import load_items, override
+from collegium.tasks.leaks import leaks, never_public
 from collegium.tasks.limits import check_task_size
 from collegium.tasks.openevolve import initial_program, load_openevolve
 from collegium.tasks.solution import EVALUATOR, SETTINGS, check_solution, matches
@@ -18,7 +19,16 @@ _ASKS = re.compile(r"from\s+collegium_cell\s+import\s+(\([^)]*|[^\n#]*)\bask\b|\
 _CHECKPOINT = re.compile(r"""[$"'{]CHECKPOINT\b""")
 
 
-def load(files: Mapping[str, bytes], overrides: TaskOverrides | None = None) -> Task:
+def load(
+    files: Mapping[str, bytes],
+    overrides: TaskOverrides | None = None,
+    earlier: Iterable[Sequence[Item]] = (),
+    earlier_public: Iterable[Mapping[str, bytes]] = (),
+) -> Task:
+    """`earlier` has the items of each task that the campaign's library has had, the oldest first.
+
+    `earlier_public` has their public files.
+    """
     overrides = overrides or TaskOverrides()
     check_task_size({path: len(content) for path, content in files.items()})
     try:
@@ -27,7 +37,7 @@ def load(files: Mapping[str, bytes], overrides: TaskOverrides | None = None) -> 
     except ValueError as error:
         raise TaskError(f"{error}; rename that file of the task") from None
     if SETTINGS in files:
-        task = _load_spec(read_spec(files[SETTINGS]), files, overrides)
+        task = _load_spec(read_spec(files[SETTINGS]), files, overrides, earlier, earlier_public)
     elif entry := initial_program(files):
         override(None, overrides.items)
         task = load_openevolve(files, entry)
@@ -41,11 +51,18 @@ def load(files: Mapping[str, bytes], overrides: TaskOverrides | None = None) -> 
         )
     if refusal := check_solution(task.rules, task.solution, task.solution):
         raise TaskError(f"{refusal}; narrow `solution` in task.yaml")
-    rules = task.rules.model_copy(update={"timeout": overrides.timeout or task.rules.timeout})
+    changes = {"timeout": overrides.timeout, "reseed": overrides.reseed}
+    rules = task.rules.model_copy(update={name: new for name, new in changes.items() if new is not None})
     return task.model_copy(update={"rules": rules})
 
 
-def _load_spec(spec: TaskSpec, files: Mapping[str, bytes], overrides: TaskOverrides) -> Task:
+def _load_spec(
+    spec: TaskSpec,
+    files: Mapping[str, bytes],
+    overrides: TaskOverrides,
+    earlier: Iterable[Sequence[Item]],
+    earlier_public: Iterable[Mapping[str, bytes]],
+) -> Task:
     if not spec.command and EVALUATOR not in files:
         raise TaskError(f"the task has no {EVALUATOR}; add one, or give task.yaml a command and a score")
     item_files = (
@@ -64,7 +81,9 @@ def _load_spec(spec: TaskSpec, files: Mapping[str, bytes], overrides: TaskOverri
             f"more {spec.metric} counts as better; if less is, add `direction: minimize` to task.yaml"
         )
     items = override(spec.items, overrides.items)
-    development, sealed = load_items(items, files, notices) if items else ([], [])
+    development, sealed = load_items(items, files, notices, earlier) if items else ([], [])
+    sealed = never_public(sealed, public, earlier_public, notices)
+    suspected = leaks(public, development, sealed)
     if taken := [link for link in spec.data_links if any(f"{p}/".startswith(f"{link}/") for p in files)]:
         raise TaskError(f"task.yaml: dataLinks: the task has {taken[0]} itself; list it in .gitignore")
     return Task(
@@ -74,7 +93,8 @@ def _load_spec(spec: TaskSpec, files: Mapping[str, bytes], overrides: TaskOverri
         hidden=hidden,
         development=development,
         sealed=sealed,
-        notices=notices,
+        notices=[*notices, *suspected],
+        leaks=suspected,
     )
 
 
@@ -119,4 +139,5 @@ def _rules(spec: TaskSpec, items: ItemsSpec | None, solution: dict[str, str], ne
         checkpoint=spec.checkpoint or any(_CHECKPOINT.search(text) for text in code),
         data_links=spec.data_links,
         constraints=spec.constraints,
+        reseed=bool(spec.command) if spec.reseed is None else spec.reseed,
     )

@@ -11,13 +11,14 @@ from pathlib import Path
 from collegium.api.task import Item
 from collegium.tasks.delimited import as_csv
 from collegium.tasks.errors import TaskError
+from collegium.tasks.giveaways import telling_ids
 from collegium.tasks.labels import absent_labels, are_codes, without_zero_decimals
+from collegium.tasks.leaks import one_of_each_group
 from collegium.tasks.limits import MAX_SOLUTION_BYTES, MAX_TASK_BYTES
 from collegium.tasks.numerals import Mark, Spelling, respell_numbers, stray
 from collegium.tasks.split import make_items, position, split
-from collegium.tasks.table_schema import PRELOAD, SCHEMA, Metric, TableSchema
+from collegium.tasks.table_schema import PRELOAD, REGRESSION, SCHEMA, Metric, TableSchema
 
-_REGRESSION = ("mae", "rmse")
 _SEALED = 0.5
 _FEW = 10
 
@@ -38,6 +39,15 @@ class Table:
     """Columns that stay as written."""
     missing: Sequence[str] = ()
     """Values that stand for none, in any column."""
+    withheld: Sequence[str] = ()
+    """Columns that the solution does not get."""
+    kept: Sequence[str] = ()
+    """Columns that it gets, even if they look like ids that give the target away."""
+
+    @property
+    def given(self) -> list[str]:
+        """The columns that the solution gets."""
+        return [name for name in self.rows[0] if name not in (self.target, self.group, *self.withheld)]
 
 
 def table_files(table: Table, public: float, notices: list[str]) -> dict[str, bytes]:
@@ -48,11 +58,13 @@ def table_files(table: Table, public: float, notices: list[str]) -> dict[str, by
     table = replace(table, positive=_positive(table))
     training: list[Item] = []
     items: list[Item] = []
-    for item in make_items(table.source, table.rows, table.group):
+    every_item = make_items(table.source, table.rows, table.group, notices)
+    table = _without_telling_ids(table, every_item, notices)
+    for item in every_item:
         (training if position(item.group, "public") < public else items).append(item)
     development, sealed = split(items, _SEALED)
     _check_parts(table, {"training": training, "development": development, "sealed": sealed}, notices)
-    files = _data_files(table.source, training, items)
+    files = _data_files(table, training, items)
     items_file = next(name for name in files if name != "train.csv")
     files |= {name: _render(name, table, items_file) for name in ("task.yaml", "solution.py", "evaluator.py")}
     return files | {SCHEMA: f"{_schema(table, spellings).model_dump_json(exclude_defaults=True)}\n".encode()}
@@ -60,19 +72,23 @@ def table_files(table: Table, public: float, notices: list[str]) -> dict[str, by
 
 def _check_columns(table: Table, notices: list[str]) -> None:
     names = list(table.rows[0])
-    named = [("--target", table.target), ("--group", table.group), *(("--text", name) for name in table.text)]
+    lists = {"--text": table.text, "--withhold": table.withheld, "--keep": table.kept}
+    named = [("--target", table.target), ("--group", table.group)]
+    named += [(option, name) for option, columns in lists.items() for name in columns]
     for option, column in named:
         if column is not None and column not in names:
             raise TaskError(
                 f"{table.source} has no column {column!r}; give {option} one of: {', '.join(names)}"
             )
-    if table.target in table.text and table.metric in _REGRESSION:
+    if table.target in table.text and table.metric in REGRESSION:
         raise TaskError(f"--text names the target, but {table.metric} needs numbers; remove it")
     if table.group == table.target:
         raise TaskError(
             "--group names the target, so each class would fall on one side; choose another column"
         )
-    if not set(names) - {table.target, table.group}:
+    if both := [name for name in table.withheld if name in (table.target, table.group, *table.kept)]:
+        raise TaskError(f"--withhold names {both[0]!r}, and so does --target, --group or --keep; remove one")
+    if not table.given:
         raise TaskError(
             f"{table.source} has no column to predict {table.target!r} from; add some, or give --separator"
         )
@@ -93,7 +109,7 @@ def _clean(table: Table, notices: list[str]) -> tuple[list[dict[str, str]], dict
         name: ["" if row[name] in empty else row[name] for row in table.rows] for name in table.rows[0]
     }
     labels, where = columns[table.target], f"{table.source}, column {table.target!r}"
-    has_classes = table.metric not in _REGRESSION
+    has_classes = table.metric not in REGRESSION
     # A group's name stays as written: 1.10 and 1.1 may be two patients.
     as_written = {table.group, *table.text}
     if has_classes and table.target not in as_written and are_codes(where, labels, notices):
@@ -122,11 +138,27 @@ def _clean(table: Table, notices: list[str]) -> tuple[list[dict[str, str]], dict
     return labelled, spellings
 
 
+def _without_telling_ids(table: Table, items: list[Item], notices: list[str]) -> Table:
+    columns, is_number = [name for name in table.given if name not in table.kept], table.metric in REGRESSION
+    ids = telling_ids(table.rows, one_of_each_group(items), columns, table.target, is_number)
+    if ids and ids == table.given:
+        raise TaskError(
+            f"{table.source} has only ids to predict {table.target!r} from; "
+            f"add columns, or give --keep {ids[0]!r}"
+        )
+    notices.extend(
+        f"column {name!r} is withheld from the solution: it numbers the rows, and their order gives "
+        f"{table.target!r} away; if it is a real feature, give --keep {name!r}"
+        for name in ids
+    )
+    return replace(table, withheld=[*table.withheld, *ids])
+
+
 def _positive(table: Table) -> str | None:
     """Checks the classes. AUC is the same whichever is positive, so the choice only has to be stated."""
     if table.positive is not None and table.metric != "auc":
         raise TaskError("--positive is only for --metric auc; remove it")
-    if table.metric in _REGRESSION:
+    if table.metric in REGRESSION:
         return None
     counts = Counter(row[table.target] for row in table.rows)
     found = f"{table.source}: {table.target!r} has {len(counts):,} classes ({', '.join(sorted(counts)[:8])})"
@@ -160,27 +192,28 @@ def _check_parts(table: Table, parts: dict[str, list[Item]], notices: list[str])
 
 
 def _schema(table: Table, spellings: dict[str, Spelling]) -> TableSchema:
-    given = [name for name in table.rows[0] if name not in (table.target, table.group)]
     return TableSchema(
         target=table.target,
         metric=table.metric,
         positive=table.positive,
         missing=list(table.missing),
-        columns={name: spellings.get(name, "text") for name in given},
+        columns={name: spellings.get(name, "text") for name in table.given},
     )
 
 
-def _data_files(source: str, training: list[Item], items: list[Item]) -> dict[str, bytes]:
+def _data_files(table: Table, training: list[Item], items: list[Item]) -> dict[str, bytes]:
     """The items are compressed only if they must be. Solutions and agents read train.csv, so it never is."""
-    public, hidden = (as_csv([item.row for item in part]) for part in (training, items))
+    shown = [name for name in table.rows[0] if name not in table.withheld]
+    public = as_csv([{name: item.row[name] for name in shown} for item in training])
+    hidden = as_csv([item.row for item in items])
     room = MAX_TASK_BYTES - MAX_SOLUTION_BYTES - len(public)
     if len(hidden) <= room:
         return {"train.csv": public, "items.csv": hidden}
     if room > 0 and len(packed := gzip.compress(hidden, compresslevel=6, mtime=0)) <= room:
         return {"train.csv": public, "items.csv.gz": packed}
     raise TaskError(
-        f"{source} would make a task of over {MAX_TASK_BYTES >> 20} MiB, even with its items compressed; "
-        "keep a sample of its rows, fewer columns or fewer digits"
+        f"{table.source} would make a task of over {MAX_TASK_BYTES >> 20} MiB, even with its items "
+        "compressed; keep a sample of its rows, fewer columns or fewer digits"
     )
 
 
@@ -199,5 +232,5 @@ def _render(name: str, table: Table, items_file: str) -> bytes:
         "".join(filter(str.isprintable, " ".join(line.split())))
         for line in (table.description or "").strip().splitlines()
     ]
-    settings = {"is_regression": table.metric in _REGRESSION, "items_file": items_file, "about": about}
+    settings = {"is_regression": table.metric in REGRESSION, "items_file": items_file, "about": about}
     return templates.get_template(f"{name}.j2").render(vars(table) | settings, preload=PRELOAD).encode()

@@ -12,6 +12,7 @@ from collegium.tasks.numerals import Spelling
 SCHEMA = "table.json"
 PRELOAD = ("numpy", "sklearn.ensemble", "sklearn.feature_extraction")
 Metric = Literal["auc", "accuracy", "f1", "mae", "rmse"]
+REGRESSION = ("mae", "rmse")
 
 
 class TableSchema(Model):

@@ -33,6 +33,11 @@ class CloseRun:
 
 
 @dataclass(frozen=True)
+class HoldTask:
+    """Keeps the task's blobs from being deleted."""
+
+
+@dataclass(frozen=True)
 class UseDevelopmentItems:
     """Notes that the library has shown these items to agents, so that they never count as sealed."""
 
@@ -78,6 +83,7 @@ Effect = (
     RecordBaseline
     | RecordResult
     | CloseRun
+    | HoldTask
     | UseDevelopmentItems
     | CarryOver
     | RecordEdits

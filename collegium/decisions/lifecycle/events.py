@@ -39,7 +39,14 @@ class TaskRefused:
 
 @dataclass(frozen=True)
 class Deleted:
-    pass
+    """Its resource is gone. Its record stays."""
+
+
+@dataclass(frozen=True)
+class Moved:
+    """Its record, which is finished, goes to another namespace."""
+
+    namespace: str
 
 
 # From agents.
@@ -214,6 +221,12 @@ class FinalistsChosen:
 
 
 @dataclass(frozen=True)
+class RepeatsNeeded:
+    runs: Mapping[str, int]
+    """How many more sealed runs each commit gets."""
+
+
+@dataclass(frozen=True)
 class Judged:
     finding: Finding
 
@@ -228,6 +241,7 @@ Event = (
     | TaskLoaded
     | TaskRefused
     | Deleted
+    | Moved
     | AgentStarted
     | AgentToldToStop
     | AgentFailed
@@ -252,6 +266,7 @@ Event = (
     | BaselineScored
     | ResultRecorded
     | FinalistsChosen
+    | RepeatsNeeded
     | Judged
     | ReportWritten
 )

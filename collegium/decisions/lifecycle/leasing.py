@@ -12,6 +12,8 @@ SILENCE_SECONDS = 3 * HEARTBEAT_SECONDS
 """If a sandbox sends no heartbeat for so long, its run goes back in the queue."""
 MAKE_WAY_SECONDS = 30
 """How long the fresh sandbox has to come, before another used one is sent away for it."""
+OVERTIME_SECONDS = 600
+"""How far confirmation may run past budget.duration before it is given up."""
 OUTAGE_REST_SECONDS = 300
 """While its provider is failing, a run that would be charged GPU time for the wait is tried this often."""
 
@@ -74,6 +76,22 @@ def shortage(campaign: CampaignState, run: Run, wall: float | None) -> Reason | 
         if campaign.spent_nano + expected > money:
             return Reason(reason="UsdReached", message="budget.usd has no room for another run.")
     return None
+
+
+def affords_repeats(campaign: CampaignState, seconds: float, nano: int) -> bool:
+    """Whether the budget has room for more sealed runs, which take so much in all."""
+    limits, sandbox = campaign.spec.budget, campaign.spec.sandbox
+    duration = limits.duration.total_seconds()
+    # Starting the sandboxes took time that nothing was set aside for.
+    deadline = duration + min(OVERTIME_SECONDS / 2, duration / 4)
+    if campaign.seconds + seconds / sandbox.parallelism > deadline:
+        return False
+    wall = wall_seconds(campaign, "confirmation")
+    if wall and limits.gpu_hours is not None:
+        needed = sandbox.resources.gpus * (seconds + wall)
+        if campaign.gpu_seconds + needed > float(limits.gpu_hours) * 3600:
+            return False
+    return not nano or limits.usd is None or campaign.spent_nano + nano <= budget.to_nano(limits.usd)
 
 
 def has_lapsed(run: Run, now: float) -> bool:

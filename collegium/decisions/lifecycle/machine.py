@@ -8,8 +8,9 @@ An event records what happened. `StepDue`, which follows every event, then takes
 if it is due. At any point the campaign may fail instead. An event that is refused changes nothing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from random import Random
 from typing import Any, assert_never
 
 from collegium.api.base import Reason
@@ -30,8 +31,6 @@ ATTENDED_SECONDS = 60
 """A campaign's clock stops when nothing has asked about it for so long, as when it is only being read."""
 QUIET_SECONDS = 60
 """How long a closing search waits for agents that have gone silent."""
-OVERTIME_SECONDS = 600
-"""How far confirmation may run past budget.duration before it is given up."""
 BEHAVIOURS = 50
 MOST_NOTICES = 30
 MOST_OPEN_PROBES = 4
@@ -57,6 +56,9 @@ def decide(state: CampaignState, event: Event, now: float) -> tuple[CampaignStat
             _refuse_task(step, trouble)
         case events.Deleted():
             _fail(step, Reason(reason="Deleted", message="It was deleted before its end."))
+            step.set(deleted=True)
+        case events.Moved(namespace):
+            step.set(desired=state.desired.model_copy(update={"namespace": namespace}), deleted=True)
 
         case events.AgentStarted(agent):
             # A closing search waits for the agents that have started, and for no guest.
@@ -114,7 +116,8 @@ def decide(state: CampaignState, event: Event, now: float) -> tuple[CampaignStat
             _hear(step, events.Heard(agents_at=now, runs_at={run.id: now for run in state.runs}))
         case events.TimePassed(seconds):
             is_attended = now - state.attended_at < ATTENDED_SECONDS
-            if state.active and is_attended and not outages.is_halted(state, now):
+            is_held_up = outages.is_halted(state, now) or state.waits_for_room
+            if state.active and is_attended and not is_held_up:
                 step.set(seconds=state.seconds + seconds)
         case events.DeadlinesDue():
             _check_deadlines(step)
@@ -123,12 +126,16 @@ def decide(state: CampaignState, event: Event, now: float) -> tuple[CampaignStat
 
         case events.FinalistsChosen():
             _queue_sealed_runs(step, event)
+        case events.RepeatsNeeded(runs):
+            if state.awaits_finding and state.finalists:
+                step.set(finalists=state.finalists.model_copy(update={"rounds": state.finalists.rounds + 1}))
+                _queue_in_turns(step, runs)
         case events.Judged(finding):
             if state.awaits_finding:
                 step.set(finding=finding)
                 step.ask(effects.CloseCalls(), effects.WriteReport())
         case events.ReportWritten(paper):
-            step.set(report=paper)
+            step.set(report=paper, finished_at=now)
         case _:
             assert_never(event)
     return step.state, step.effects
@@ -176,11 +183,12 @@ class _Step:
 def _apply(step: _Step, desired: Desired) -> None:
     before = step.state.desired
     if step.state.phase in FINISHED:
-        # Only the revision moves, so that the driver sees that it was heard.
+        # Only the time to live moves, and the revision, so that the driver sees that it was heard.
         if desired.phase in FINISHED:
-            step.set(desired=desired.model_copy(update={"spec": before.spec}))
+            spec = before.spec.model_copy(update={"ttl_after_finished": desired.spec.ttl_after_finished})
+            step.set(desired=desired.model_copy(update={"spec": spec, "namespace": before.namespace}))
         return
-    if fixed := before.spec.fixed_changes(desired.spec):
+    if fixed := before.spec.fixed_changes(desired.spec, has_baseline=step.state.baseline is not None):
         raise Conflict("Fixed", f"spec.{fixed[0]} cannot change once a campaign is made. Make a new one.")
     step.set(desired=desired)
     _follow_labs(step)
@@ -190,7 +198,12 @@ def _apply(step: _Step, desired: Desired) -> None:
         step.ask(effects.RecordEdits(before))
     if _has_raised_the_budget_that_was_reached(step.state, before):
         _reopen(step)
-    if desired.phase == "Suspended":
+    if step.state.lacks_money and (before.spec.budget, before.agents) != (
+        desired.spec.budget,
+        desired.agents,
+    ):
+        step.set(closing=None)
+    if desired.phase == "Suspended" or before.spec.sandbox.image != desired.spec.sandbox.image:
         # Its sandboxes are about to be removed, and its callers with them.
         for run in step.state.runs:
             _release(step, run)
@@ -233,6 +246,7 @@ def _pin_task(step: _Step, task: events.TaskLoaded) -> None:
     if step.state.loaded is None and step.state.phase not in FINISHED:
         step.set(task=task.digest, loaded=task.blob, task_rules=task.rules, task_trouble=None)
         step.set(solution_fingerprint=task.solution_fingerprint, notices=tuple(task.notices))
+        step.ask(effects.HoldTask())
 
 
 def _refuse_task(step: _Step, trouble: Reason) -> None:
@@ -249,7 +263,7 @@ def _fail(step: _Step, failure: Reason) -> None:
     if step.state.phase in FINISHED:
         return
     _cancel_runs(step, "The campaign ended.")
-    step.set(failure=failure)
+    step.set(failure=failure, finished_at=step.now)
     step.ask(effects.CloseCalls())
     if step.state.baseline:
         step.ask(effects.WriteReport())
@@ -317,7 +331,8 @@ def _measure_noise(step: _Step) -> None:
 
 def _lease(step: _Step, asked: events.LeaseAsked) -> None:
     state, runs = step.state, step.state.runs_of(asked.pool)
-    gets_no_new_runs = state.ended if asked.pool == "search" else state.finalists
+    # The confirmation's sandboxes stay until the finding, which may ask for repeats.
+    gets_no_new_runs = state.ended and asked.pool == "search"
     if state.phase in (*FINISHED, "Suspended") or (gets_no_new_runs and not runs):
         raise NoMoreRuns("PoolClosed", "This pool has no more runs.")
     if any(run.lease_key == asked.key for run in runs):
@@ -485,7 +500,7 @@ def _check_deadlines(step: _Step) -> None:
     state = step.state
     is_idle = not state.open_calls and not state.runs
     is_quiet = step.now - state.agents_heard_at > QUIET_SECONDS
-    if state.active and state.closing and is_idle and is_quiet:
+    if state.active and state.closing and not state.lacks_money and is_idle and is_quiet:
         step.set(ended=state.ended or state.closing)
 
 
@@ -519,6 +534,8 @@ def _before_baseline(step: _Step, is_obstructed: bool) -> None:
 def _during_search(step: _Step) -> None:
     state = step.state
     experiments = state.spec.budget.experiments
+    if state.lacks_money:
+        return
     if cut_off := _sudden_end(state):
         _cancel_runs(step, cut_off.message)
         step.set(ended=cut_off)
@@ -558,18 +575,27 @@ def _only_duplicates_are_left(state: CampaignState) -> bool:
 
 
 def _during_confirmation(step: _Step) -> None:
-    """The finding itself takes too long to work out here. It comes as `Judged`, once it is awaited."""
-    if step.state.seconds > step.state.spec.budget.duration.total_seconds() + OVERTIME_SECONDS:
+    """The finding itself takes too long to work out here. `Judged` or `RepeatsNeeded` follows."""
+    if step.state.seconds > step.state.spec.budget.duration.total_seconds() + leasing.OVERTIME_SECONDS:
         _cancel_runs(step, "budget.duration ran out.")
     if step.state.finalists is None and not step.state.runs:
         step.ask(effects.ChooseFinalists())
 
 
 def _queue_sealed_runs(step: _Step, event: events.FinalistsChosen) -> None:
-    assert step.state.baseline
+    assert step.state.baseline and step.state.baseline.commit
     baseline = step.state.baseline.commit
     step.set(finalists=event.finalists)
-    # Taking turns spreads any drift of the machine evenly over the baseline and the finalists.
-    for repeat in range(event.repeats):
-        for commit in (baseline, *event.finalists.commits):
-            step.queue(Run("sealed", subject=commit, keep_outputs=repeat == 0 and commit != baseline))
+    _queue_in_turns(step, dict.fromkeys((baseline, *event.finalists.commits), event.repeats))
+
+
+def _queue_in_turns(step: _Step, runs: Mapping[str, int]) -> None:
+    """Turns spread a machine's drift evenly, and shuffling each spreads whatever follows from the order."""
+    finalists = step.state.finalists
+    assert finalists
+    rng = Random(f"{step.state.uid}/{finalists.rounds}")
+    for turn in range(max(runs.values(), default=0)):
+        due = [commit for commit, count in runs.items() if turn < count]
+        is_first = turn == 0 and finalists.rounds == 1
+        for commit in rng.sample(due, len(due)):
+            step.queue(Run("sealed", subject=commit, keep_outputs=is_first and commit in finalists.commits))

@@ -7,13 +7,13 @@ from typing import Literal
 from collegium.api.base import Model, Reason
 from collegium.api.calls import CallFailure
 from collegium.api.campaign import CampaignSpec
-from collegium.api.plan import Agent, Desired
+from collegium.api.plan import WAITS_FOR_ROOM, Agent, Desired
 from collegium.api.record import Contribution, Submission
 from collegium.api.runs import Outcome, Pool, Probe, RunKind
 from collegium.api.status import FINISHED, Finding, Phase, Scored
 from collegium.api.task import TaskRules
 from collegium.decisions import verification
-from collegium.decisions.budget import Allowance
+from collegium.decisions.budget import TOO_SMALL, Allowance
 from collegium.decisions.refusals import Conflict
 
 DUPLICATES_IN_A_ROW = 50
@@ -102,6 +102,8 @@ class Finalists(Model):
     """The blob of the sealed items or seeds."""
     uses: int | None = None
     """Format version 1 counted the items' use when it chose the finalists. Now only a verdict counts."""
+    rounds: int = 1
+    """How many times sealed runs have been queued for them."""
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,7 @@ class CampaignState:
 
     # The end, in the order that it comes.
     closing: Reason | None = None
-    """A budget is used up. Agents may still hand in what they have paid for."""
+    """A budget is used up. Agents may still hand in what they have paid for. But see `lacks_money`."""
     ended: Reason | None = None
     """Why the search is over."""
     finalists: Finalists | None = None
@@ -166,6 +168,9 @@ class CampaignState:
     failure: Reason | None = None
     report: int | None = None
     """The id of the platform's paper on it."""
+    finished_at: float | None = None
+    deleted: bool = False
+    """Its resource is gone."""
 
     @property
     def spec(self) -> CampaignSpec:
@@ -203,6 +208,25 @@ class CampaignState:
         return self.phase == "Running" and self.baseline is not None and not self.ended
 
     @property
+    def lacks_money(self) -> bool:
+        """The budget bought no agent a call. The search then waits for a larger one, and does not end."""
+        return self.closing is not None and self.closing.reason == TOO_SMALL
+
+    @property
+    def waits_for_room(self) -> bool:
+        """A busy cluster keeps everything from running. That time is not the campaign's."""
+        stalled = self.desired.stalled
+        if stalled is None or stalled.reason not in WAITS_FOR_ROOM:
+            return False
+        return not self.open_calls and not any(run.state == "leased" for run in self.runs)
+
+    @property
+    def expires_at(self) -> float | None:
+        """When it is purged."""
+        ttl = self.spec.ttl_after_finished
+        return self.finished_at + ttl.total_seconds() if ttl and self.finished_at else None
+
+    @property
     def awaits_finding(self) -> bool:
         return self.active and self.finalists is not None and not self.runs_of("confirmation")
 
@@ -236,6 +260,12 @@ class CampaignState:
     def agent(self, name: str | None) -> Agent | None:
         """None for a guest, and for an agent that has been removed."""
         return next((agent for agent in self.desired.agents if agent.name == name), None)
+
+    def awaits(self, name: str) -> bool:
+        """Whether this agent is still there to hear a person's decision."""
+        is_there = self.agent(name) is not None and not self.entry(name).is_gone
+        seen = self.desired.idle_agents.get(name)
+        return self.searching and is_there and (seen is None or seen.state == "Waiting")
 
     def merit(self, contribution: Contribution) -> float | None:
         """The score of the baseline or of an experiment, signed so that more is better."""

@@ -6,6 +6,7 @@ Each strategy reads a campaign's record and decides what an agent does next. It 
 """
 
 from collegium.api.campaign import StrategyName
+from collegium.decisions.strategies.agora import Agora
 from collegium.decisions.strategies.fuzz import Fuzz
 from collegium.decisions.strategies.graph import Graph
 from collegium.decisions.strategies.greedy import Greedy
@@ -19,6 +20,7 @@ from collegium.decisions.strategies.teams import Teams
 
 STRATEGIES: dict[StrategyName, Strategy] = {
     "Graph": Graph(),
+    "Agora": Agora(),
     "Papers": Papers(),
     "Teams": Teams(),
     "Fuzz": Fuzz(),

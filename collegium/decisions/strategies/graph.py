@@ -1,68 +1,87 @@
-"""Agents build on the leader, a neglected branch or a new direction, as in Agora."""
+"""Agents build on the best result until it stops giving, and then on the most promising of the rest.
 
+A result's promise is its score, less a little for each experiment that has built on it. While edits succeed
+the leader is always new, so this climbs as Greedy does. When they stop succeeding, the search moves on to
+worse results: that crosses valleys, and leaves a leader that was only lucky. If it finds nothing there, the
+leader is the most promising again. docs/search-benchmark.md shows how the constants were chosen.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
-from collegium.api.agents import Brief, Slot
+from collegium.api.agents import Brief
 from collegium.api.plan import Agent
 from collegium.api.record import Node
 from collegium.decisions import ranking
 from collegium.decisions.strategies import hypotheses, variety
 from collegium.decisions.strategies.protocol import HISTORY, Conclusion, Record, Strategy
 
-FRONTIER = 50
-"""The bound is worked out over so many of the best runs and of the latest, so a brief never slows down."""
-EXPLOIT, LEAST_EXPLOIT, WEARINESS = 0.7, 0.2, 0.02
-"""The chance of the exploit slot, which falls with each follow-up of the leader that did not replace it."""
-NOVEL = 1 / 3
-"""The share of exploration that goes to the novel slot."""
+FREE_TRIES = 3
+"""So many experiments may build on a result before its promise falls."""
+COST_OF_A_TRY = 0.3
+"""How far it falls with each one after those, in typical gains."""
 SETTLED = 10
 """A leader is verified once it has outlasted so many results. One that is soon beaten is not worth a run."""
-_REASONS: dict[Slot, str] = {
-    "exploit": "It has the best score so far.",
-    "exploreKnown": "It is promising, and has been neglected. Take it where the leader has not gone.",
-    "exploreNovel": "Little like it has been tried. Strike out from it in a new direction.",
-}
+TRUSTED = 50
+"""After a verification that confirmed, so many contributions pass before the next."""
 
 
+@dataclass(frozen=True)
 class Graph(Strategy):
+    free_tries: int = FREE_TRIES
+    cost_of_a_try: float = COST_OF_A_TRY
+    frontier = 20
+    """It chooses among so many of the best runs and of the latest, so a brief never slows down."""
+
     def brief(self, record: Record, agent: Agent, rng: Random) -> Brief:
-        nodes = [node for node in record.frontier(FRONTIER) if node.merit is not None and not node.is_refuted]
-        slots = _slots(nodes)
-        leader, others = slots["exploit"], record.in_flight()
+        scored = (node for node in record.frontier(self.frontier) if node.merit is not None)
+        nodes = [node for node in scored if not node.is_refuted]
+        leader, others = nodes[0], record.in_flight()
         if _is_due(record, leader, agent) and not any(other.verifies for other in others):
             return Brief(
                 action="Verify", reason="It leads, and nobody has run it again.", base=leader.contribution
             )
 
-        slot: Slot = "exploit"
-        if rng.random() > max(LEAST_EXPLOIT, EXPLOIT - WEARINESS * leader.follow_ups):
-            slot = "exploreNovel" if rng.random() < NOVEL else "exploreKnown"
-        untested = [node.contribution for node in record.open_hypotheses() if not node.follow_ups]
-        hypothesis = rng.choice(untested) if untested and slot != "exploit" and agent.spec.has_words else None
+        base, reason = self.choose(nodes, record, rng)
+        hypothesis = None
+        if base is not leader and agent.spec.has_words:
+            untested = [node.contribution for node in record.open_hypotheses() if not node.follow_ups]
+            hypothesis = rng.choice(untested) if untested else None
         brief = Brief(
             action="Experiment",
-            reason=_REASONS["exploit" if slots[slot] is leader else slot],
-            base=slots[slot].contribution,
+            reason=reason,
+            base=base.contribution,
             parents=[hypothesis.commit] if hypothesis else [],
             direction=f"Test this hypothesis: {hypothesis.description}" if hypothesis else "",
-            suggestions={name: node.contribution.commit for name, node in slots.items()},
+            suggestions={slot: node.contribution.commit for slot, node in ranking.slots(nodes).items()},
             history=record.recent(HISTORY, ("result", "insight", "hypothesis", "verification", "wip")),
             others=others,
             wants_hypotheses=True,
         )
         return variety.varied(brief, nodes, record, rng)
 
+    def choose(self, nodes: Sequence[Node], record: Record, rng: Random) -> tuple[Node, str]:
+        """What to build on, and why. `nodes` have scores, and the best comes first."""
+        gain = variety.typical_gain(record.recent(variety.LATELY, ("result",)))
+        # Results with the very same score are mostly one method, so what was tried on one counts for all.
+        tries: Counter[float | None] = Counter()
+        for node in nodes:
+            tries[node.merit] += node.follow_ups
+
+        def promise(node: Node) -> tuple[float, int]:
+            """Of equals, the first gets the free tries. The latest gets the rest, to cross the plateau."""
+            paid, number = max(0, tries[node.merit] - self.free_tries), node.contribution.number
+            return (node.merit or 0) - self.cost_of_a_try * gain * paid, number if paid else -number
+
+        base = max(nodes, key=promise)
+        if base is nodes[0]:
+            return base, "It has the best score so far."
+        return base, "Much has been tried on the better results. Take this one where they have not gone."
+
     def conclude(self, record: Record) -> list[Conclusion]:
         return hypotheses.conclusions(record)
-
-
-def _slots(nodes: list[Node]) -> dict[Slot, Node]:
-    leader = nodes[0]
-    ranked = [node for node in ranking.by_upper_bound(nodes) if node is not leader] or [leader]
-    rest = ranked[1:] or ranked
-    # Of equals, min keeps the first, which has the highest bound.
-    novel = min(rest, key=lambda node: (node.follow_ups > 0, node.near_duplicates))
-    return {"exploit": leader, "exploreKnown": ranked[0], "exploreNovel": novel}
 
 
 def _is_due(record: Record, leader: Node, agent: Agent) -> bool:
@@ -74,5 +93,6 @@ def _is_due(record: Record, leader: Node, agent: Agent) -> bool:
     ):
         return False
     latest = record.recent(SETTLED, ("result",))
-    checked = max((check.number for check in record.recent(1, ("verification",))), default=0)
-    return latest[0].number > max(result.number, checked)
+    checks = record.recent(1, ("verification",))
+    quiet_until = [check.number + (TRUSTED - SETTLED) * (check.judgement == "Confirmed") for check in checks]
+    return latest[0].number > max([result.number, *quiet_until])

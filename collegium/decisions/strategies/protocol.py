@@ -77,6 +77,8 @@ class Strategy(Protocol):
     """Whether it is of no use to a campaign that has only Mutate labs."""
     needs_noise: bool = False
     """Whether the baseline's noise is measured at the start, and not only for the first verification."""
+    needs_clusters: bool = False
+    """Whether results that say the same must be grouped even in a campaign whose agents do not read."""
 
     def scope(self, agent: Agent) -> Scope:
         return Scope()

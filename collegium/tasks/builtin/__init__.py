@@ -24,6 +24,7 @@ _TASKS: dict[str, Callable[[], dict[str, bytes]]] = {
     "breast-cancer": data.breast_cancer,
     "circle-packing": dict,
     "digits": data.digits,
+    "digits-log-loss": data.digits,
     "gpqa": partial(_common, "solution.py", "choices.py"),
     "kernel": dict,
     "math500": partial(_common, "solution.py"),
