@@ -63,7 +63,7 @@ def set_environment(arguments: argparse.Namespace) -> None:
     if arguments.packages:
         arguments.packages = packages.find(arguments.packages)
         os.environ.update(packages.environment(arguments.packages))
-        sys.path.insert(1, str(arguments.packages))
+        sys.path.insert(0, str(arguments.packages))
     os.environ.update(PYTHONUNBUFFERED="1", PYTHONDONTWRITEBYTECODE="1")
     # PyTorch asks who the user is, and a pod's user may have no name.
     os.environ.setdefault("USER", "candidate")

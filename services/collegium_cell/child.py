@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from collegium_cell import compiled, evolve, scratch, wire
+from collegium_cell import compiled, evolve, reseeding, scratch, wire
 from collegium_cell.calls import CallServer
 from collegium_cell.confinement.setup import Confinement
 from collegium_cell.forking import flush_output, keep_private, reseed
@@ -31,6 +31,14 @@ class RunSetup(NamedTuple):
     confinement: Confinement | None
 
 
+def report_ready(cell: socket.socket, listeners: list[int]) -> None:
+    """After this nothing can speak to the cell, and so nothing can pass a failure off as the platform's."""
+    wire.send(cell, {}, descriptors=listeners)
+    cell.close()
+    for listener in listeners:
+        os.close(listener)
+
+
 def become_candidate(setup: RunSetup, folder: Path, cell: socket.socket) -> None:
     """The solution comes straight from the referee, so no run finds another's in the memory it inherits."""
     work = folder / "work"
@@ -47,6 +55,10 @@ def become_candidate(setup: RunSetup, folder: Path, cell: socket.socket) -> None
         scratch.write_files(work, _encoded(request["solution"]))
         scratch.link_data(work, setup.rules.get("dataLinks", {}))
         _connect(request["seed"], output, relay)
+        if request.get("reseed"):
+            # After the cell's own seeding, which is not the candidate's and must not be reported.
+            os.environ.update(reseeding.environment(request["seed"], str(folder)))
+            reseeding.install()
         checkpoint = start.header["checkpoint"] and Path(start.header["checkpoint"])
         if checkpoint:
             os.environ["CHECKPOINT"] = str(checkpoint)
@@ -56,11 +68,7 @@ def become_candidate(setup: RunSetup, folder: Path, cell: socket.socket) -> None
     except Exception as error:
         wire.send(cell, {"fault": f"the cell could not set the run up: {error!r}"})
         return
-    wire.send(cell, {}, descriptors=listeners)
-    # From here on nothing can speak to the cell, and so nothing can pass a failure off as the platform's.
-    cell.close()
-    for listener in listeners:
-        os.close(listener)
+    report_ready(cell, listeners)
     sys.argv[:] = [setup.rules["entry"]]
     probe = request.get("command")
     if probe or setup.rules["shape"] == "command":

@@ -22,6 +22,8 @@ DEFAULT_DISK = 10 * 2**30
 _THREADS_PER_PROCESS = 32
 _TICK = 0.025
 _SHARE_OF_TIME = 0.02
+_ALL_THREADS = re.compile(rb"/(\d+)")
+"""Compiled before the fork, or every run would compile it again."""
 
 
 class Limits(NamedTuple):
@@ -38,7 +40,7 @@ class Limits(NamedTuple):
         _lower(resource.RLIMIT_CORE, 0)
         _lower(resource.RLIMIT_FSIZE, self.disk + 2**20)
         # It counts all of the user's threads, wherever they are, so it starts from the machine's total.
-        if total := re.search(rb"/(\d+)", read_proc("loadavg")):
+        if total := _ALL_THREADS.search(read_proc("loadavg")):
             _lower(resource.RLIMIT_NPROC, int(total[1]) + 2 * self.threads)
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")

@@ -16,7 +16,18 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from collegium_cell import checkpoints, compiled, forking, gpus, inventory, packages, scratch, solution, wire
+from collegium_cell import (
+    checkpoints,
+    compiled,
+    forking,
+    gpus,
+    inventory,
+    packages,
+    reseeding,
+    scratch,
+    solution,
+    wire,
+)
 from collegium_cell.child import TRACE_SIGNAL, RunSetup, become_candidate
 from collegium_cell.confinement.broker import Broker
 from collegium_cell.confinement.paths import FileAccess
@@ -152,6 +163,8 @@ class CellServer:
         ending["limit"] = ending.get("limit") or too_many_files
         # A workspace keeps its files, unless they would have every later command stopped too.
         ending["wiped"] = not self._settings.workspace or bool(too_many_files)
+        if start.header.get("reseed"):
+            ending["reseeded"] = reseeding.reached(str(self._root))
         if not ending["limit"]:
             self._hand_over(self._root / "work", start.header["outputs"])
             if start.header.get("keepCompiled"):

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from collegium_cell import scratch, wire
-from collegium_cell.child import RunSetup, agents_shell
+from collegium_cell.child import RunSetup, agents_shell, report_ready
 from collegium_cell.forking import keep_private, kill_group
 
 MOST_FILES = 10_000
@@ -46,10 +46,7 @@ def become_workspace(setup: RunSetup, folder: Path, cell: socket.socket) -> None
     except Exception as error:
         wire.send(cell, {"fault": f"the cell could not set the workspace up: {error!r}"})
         return
-    wire.send(cell, {}, descriptors=listeners)
-    cell.close()
-    for listener in listeners:
-        os.close(listener)
+    report_ready(cell, listeners)
     work = folder / "work"
     _lay_out(work, setup.public)
     scratch.link_data(work, setup.rules.get("dataLinks", {}))

@@ -24,6 +24,7 @@ class RunLease(NamedTuple):
     kind: str
     solution: dict[str, str]
     seed: int
+    reseed: bool
     heartbeat_seconds: float
     wall_seconds: float | None
     resamples: int
@@ -42,6 +43,7 @@ class RunLease(NamedTuple):
             kind=lease["kind"],
             solution=lease["solution"],
             seed=lease["seed"],
+            reseed=lease.get("reseed", False),
             heartbeat_seconds=lease["heartbeatSeconds"],
             wall_seconds=lease.get("wallSeconds"),
             resamples=lease.get("resamples", 0),
@@ -59,6 +61,12 @@ class ArchiveClient:
         self._service = HttpClient("archive", f"{url.rstrip('/')}/api/v1", token, retry_server_errors=True)
         self._campaign = f"/campaigns/{quote(campaign, safe='')}"
         self._leases = 0
+        self._next: Answer | None = None
+        """The answer to a request for a lease that went with the last report."""
+
+    @property
+    def has_next(self) -> bool:
+        return self._next is not None
 
     def bundle(self) -> dict[str, Any]:
         return dict(_accepted(self._service.request("GET", f"{self._campaign}/task"), "the task").json())
@@ -71,7 +79,8 @@ class ArchiveClient:
 
     def lease(self, wait: float, has_tenure: bool) -> RunLease | None:
         path = f"{self._campaign}/leases?wait={wait:.3f}&runs={self._leases}&tenure={has_tenure:d}"
-        answer = self._service.request("POST", path, headers={"Idempotency-Key": os.urandom(16).hex()})
+        answer = self._next or self._service.request("POST", path, headers={"Idempotency-Key": _new_key()})
+        self._next = None
         if answer.status == 204:
             return None
         self._leases += 1
@@ -88,7 +97,8 @@ class ArchiveClient:
                 with suppress(ServiceUnreachable):
                     content = {"epoch": lease.epoch, **({} if lease.kind == "sealed" else output.so_far())}
                     answer = self._service.request("POST", path, content, timeout=interval, patience=interval)
-                    if answer.status in (404, 409, 410):
+                    # With 401 the signing key has changed, and nobody counts this run's GPUs any more.
+                    if answer.status in (401, 403, 404, 409, 410):
                         lost.set()
 
         threading.Thread(target=beat, daemon=True).start()
@@ -106,14 +116,31 @@ class ArchiveClient:
         return answer.status
 
     def report(self, lease: RunLease, report: dict[str, Any], patience: float = 300) -> None:
-        path, content = f"/runs/{lease.run}/report", {"epoch": lease.epoch, **report}
+        _accepted(self._send_report(lease, report, "", patience), f"the report of run {lease.run}")
+
+    def report_and_lease(self, lease: RunLease, report: dict[str, Any], has_tenure: bool) -> None:
+        """Also asks for the next run. If one is ready, `lease` gives it, and has no request to make."""
+        answer = self._send_report(lease, report, f"?lease={_new_key()}&tenure={has_tenure:d}")
+        if answer.status in (200, 410):
+            self._next = answer
+        else:
+            _accepted(answer, f"the report of run {lease.run}")
+
+    def _send_report(
+        self, lease: RunLease, report: dict[str, Any], query: str, patience: float = 300
+    ) -> Answer:
+        path, content = f"/runs/{lease.run}/report{query}", {"epoch": lease.epoch, **report}
         answer = self._service.request("POST", path, content, patience=patience, timeout=min(patience, 60))
         if answer.status in (404, 409):
             raise LeaseLost
-        _accepted(answer, f"the report of run {lease.run}")
+        return answer
 
     def embed(self, texts: Any) -> Answer:
         return self._service.request("POST", "/embeddings", {"texts": texts}, timeout=300)
+
+
+def _new_key() -> str:
+    return os.urandom(16).hex()
 
 
 def _accepted(answer: Answer, thing: str) -> Answer:

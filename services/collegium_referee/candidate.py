@@ -40,6 +40,8 @@ class ActiveRun(NamedTuple):
     outputs: dict[str, BinaryIO]
     compiled: IO[bytes] | None
     """The baseline's cache."""
+    reseeded: set[str]
+    """The libraries in which a seed was mixed, in any process so far."""
 
 
 class Candidate:
@@ -57,14 +59,24 @@ class Candidate:
             lease = run.lease
             outputs = run.rules["outputs"] if lease.keep_outputs else []
             cell.start(
-                [*theirs, *channels], outputs, run=lease.run, seed=seed, keepCompiled=lease.kind == "baseline"
+                [*theirs, *channels],
+                outputs,
+                run=lease.run,
+                seed=seed,
+                reseed=lease.reseed,
+                keepCompiled=lease.kind == "baseline",
             )
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
         # If the process has died already, the cell says why.
         with suppress(wire.Closed):
-            request = {"solution": lease.solution, "seed": seed, "command": lease.command}
+            request = {
+                "solution": lease.solution,
+                "seed": seed,
+                "reseed": lease.reseed,
+                "command": lease.command,
+            }
             wire.send(self._control, request, descriptors=[run.compiled.fileno()] if run.compiled else [])
 
     def __enter__(self) -> Candidate:
@@ -169,6 +181,7 @@ class Candidate:
         if self.ending is None:
             return
         self._run.clock.met_pause |= self.ending.paused
+        self._run.reseeded.update(self.ending.reseeded)
         self._sources.discard(self._relay_socket.fileno())
         while self._sources and (ready := _readable(list(self._sources), None, 0)):
             for source in ready:

@@ -43,6 +43,7 @@ class Ending(NamedTuple):
     fault: str | None
     paused: bool
     wiped: bool
+    reseeded: list[str]
 
 
 class CellClient:
@@ -71,7 +72,7 @@ class CellClient:
         self.connection.settimeout(_STOP_SECONDS)
 
     def start(self, descriptors: list[int], outputs: list[str], **more: object) -> None:
-        """`more` is `fresh`, which empties a workspace first, or a run's `run`, `seed` and `keepCompiled`."""
+        """`more` is `fresh`, to empty a workspace, or a run's `run`, `seed`, `reseed` and `keepCompiled`."""
         self._send({"do": "start", "outputs": outputs, **more}, descriptors)
 
     def forget(self, run: int) -> None:
@@ -92,7 +93,14 @@ class CellClient:
         self._strained = facts.get("strained", False)
         if "status" not in facts:
             return None
-        return Ending(facts["status"], facts["limit"], facts.get("fault"), facts["paused"], facts["wiped"])
+        return Ending(
+            facts["status"],
+            facts["limit"],
+            facts.get("fault"),
+            facts["paused"],
+            facts["wiped"],
+            facts.get("reseeded", []),
+        )
 
     def loss(self) -> RunFailed:
         """Under cgroup v2 the kernel kills a container whole, so the cell cannot say it of itself."""

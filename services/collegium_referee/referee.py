@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from collegium_cell import reseeding
 from collegium_model_apis import APIS
 from collegium_referee import evaluator as evaluators
 from collegium_referee import native, outputs, self_reported, shutdown
@@ -67,20 +68,25 @@ class Referee:
 
     def serve(self, idle: float, tenure: float) -> None:
         """Returns when there was no run for `idle` seconds, or after the run in which `tenure` ended."""
-        began = worked = time.monotonic()
+        worked = time.monotonic()
+        leaves_at = worked + tenure
         while True:
             shutdown.exit_if_signalled()
-            left = min(worked + idle, began + tenure) - time.monotonic()
+            left = min(worked + idle, leaves_at) - time.monotonic()
             if lease := self._archive.lease(min(max(left, 0), _LONGEST_POLL), math.isfinite(tenure)):
                 with suppress(LeaseLost):
-                    self._take(lease)
+                    self._take(lease, leaves_at)
                 worked = time.monotonic()
-                if self._cell.single_run or self._cell.lost or (self._evaluator and self._evaluator.lost):
+                if self._is_spent:
                     return
-            if time.monotonic() >= min(worked + idle, began + tenure):
+            if time.monotonic() >= min(worked + idle, leaves_at) and not self._archive.has_next:
                 return
 
-    def _take(self, lease: RunLease) -> None:
+    @property
+    def _is_spent(self) -> bool:
+        return self._cell.single_run or self._cell.lost or bool(self._evaluator and self._evaluator.lost)
+
+    def _take(self, lease: RunLease, leaves_at: float) -> None:
         pattern = self._rules.get("score") if self._rules["shape"] == "command" else None
         output = Output(pattern, CurveEarlyStop(self._rules, lease.best_curve))
         with self._archive.holding(lease, output) as lost:
@@ -105,7 +111,10 @@ class Referee:
             # A candidate that kills itself is run again, and must not go on from where it was.
             if report["outcome"] != "scored" and report.get("mishap") != "lost":
                 self._forget(lease)
-            self._archive.report(lease, report)
+            if report["outcome"] == "scored" and not self._is_spent and time.monotonic() < leaves_at:
+                self._archive.report_and_lease(lease, report, has_tenure=math.isfinite(leaves_at))
+            else:
+                self._archive.report(lease, report)
             if report["outcome"] == "scored":
                 self._forget(lease)
 
@@ -127,7 +136,7 @@ class Referee:
         compiled = None if lease.kind == "baseline" else self._compiled
         clock = Clock()
         relay = Relay(self._models, lease, clock)
-        return ActiveRun(lease, self._rules, self._timeout, lost, clock, output, relay, {}, compiled)
+        return ActiveRun(lease, self._rules, self._timeout, lost, clock, output, relay, {}, compiled, set())
 
     def _score(self, run: ActiveRun) -> dict[str, Any]:
         try:
@@ -144,6 +153,8 @@ class Referee:
             "hardware": self._cell.hardware,
             "packages": self._cell.packages if run.lease.kind == "baseline" else [],
             "pins": self._cell.pins if run.lease.kind == "baseline" else [],
+            # Only the fixed names, so that a sealed run has no text of its own here.
+            "reseeded": [name for name in reseeding.NAMES if name in run.reseeded],
             **report,
         }
 

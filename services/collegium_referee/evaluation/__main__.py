@@ -82,6 +82,8 @@ def serve_run(referee: socket.socket, scoring: Scoring, order: wire.Message, pau
 
 
 def main() -> None:
+    # Python put the working folder first. That may be site-packages, which would hide a task's own packages.
+    sys.path.sort(key=lambda entry: entry == str(Path.cwd()))
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     forking.follow_parent(signal.SIGTERM)
     referee = socket.socket(fileno=int(sys.argv[1]))
