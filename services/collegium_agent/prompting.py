@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from difflib import unified_diff
-from functools import cache
+from functools import cache, lru_cache
 from importlib import metadata
 
 import jinja2
@@ -19,7 +19,8 @@ _RESEARCH_LIBRARIES = frozenset(
 )
 
 
-def _packages(installed: list[str]) -> str:
+@lru_cache(maxsize=1)
+def _packages(installed: tuple[str, ...]) -> str:
     """Research libraries with their versions, and then whatever else the image's maker added."""
     names = {package: package.partition(" ")[0].lower() for package in installed}
     research = [package for package, name in names.items() if name in _RESEARCH_LIBRARIES]
@@ -74,5 +75,7 @@ def _compared(files: Mapping[str, str], base: Mapping[str, str]) -> str:
 
 
 TEMPLATES = environment(
-    jinja2.PackageLoader("collegium_agent", "prompts"), compared=_compared, packages=_packages
+    jinja2.PackageLoader("collegium_agent", "prompts"),
+    compared=_compared,
+    packages=lambda installed: _packages(tuple(installed)),
 )

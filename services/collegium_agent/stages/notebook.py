@@ -40,7 +40,9 @@ class Notebook(BaseModel):
     finished_work: str | None = None
     """The stage's work, once it is done."""
     notes: str = ""
-    """Why the stage is being done again."""
+    """For the stage's prompts: the advice, and why the stage is being done again."""
+    advice: list[str] = Field(default_factory=list)
+    """What the supervisor wrote when approving a stage. It stands for the rest of the cycle."""
 
     summaries: list[Summary] = Field(default_factory=list)
     plan: str = ""
@@ -63,7 +65,7 @@ class Notebook(BaseModel):
 
     def turn_to(self, stage: StageName, notes: str) -> None:
         self.stage = stage
-        self.notes = notes
+        self.notes = "\n\n".join(filter(None, [*self.advice, notes]))
         self.finished_work = None
         self.back_to = None
 
@@ -78,4 +80,5 @@ class Notebook(BaseModel):
             sections=sections,
             experiments=[result.commit for result in self.results[-200:]],
             reviews=self.reviews,
+            plan=self.plan[:20_000],
         )

@@ -9,7 +9,6 @@ from collegium.api.papers import Review
 from collegium_agent import replies
 from collegium_agent.errors import UnusableReply
 from collegium_agent.stages.context import StageContext
-from collegium_agent.stages.writing import as_text
 
 REVIEWERS = {
     "rigour": "whether the experiments support what is claimed",
@@ -24,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def run(context: StageContext) -> str:
     notebook = context.notebook
-    paper = as_text(notebook.draft())
+    paper = context.agent.archive.check(context.agent.uid, notebook.draft()).text
     reviews = []
     for name, concern in REVIEWERS.items():
         try:

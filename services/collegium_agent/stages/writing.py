@@ -3,7 +3,8 @@
 import re
 from typing import get_args
 
-from collegium.api.papers import Draft, Heading
+from collegium.api.papers import Heading
+from collegium.decisions.paper_text import paper_text
 from collegium_agent import replies
 from collegium_agent.stages.context import StageContext
 
@@ -31,21 +32,25 @@ def run(context: StageContext) -> str:
     first_line = said.partition("\n")[0]
     notebook.title = first_line.strip(' "“”.')[:200]
     notebook.written = []
-    return as_text(notebook.draft())
-
-
-def as_text(draft: Draft) -> str:
-    sections = [f"{heading}\n{text.strip()}" for heading, text in draft.sections.items()]
-    return "\n\n".join([draft.title, f"Abstract\n{draft.abstract}", *sections])
+    draft = notebook.draft()
+    sections = {heading: text.strip() for heading, text in draft.sections.items()}
+    return paper_text(draft.title, draft.abstract, sections)
 
 
 def _write(context: StageContext, part: str, earlier: str, patch: str) -> str:
     """Has one part written, and rewritten while the archive finds claims that no result supports."""
     agent = context.agent
-    objections = None
+    best, objections = context.ranked(context.notebook.results)[0], None
     for _ in range(1 + REWRITES):
         said = context.say(
-            ROLE, "write", replies.prose, part=part, earlier=earlier, objections=objections, patch=patch
+            ROLE,
+            "write",
+            replies.prose,
+            part=part,
+            earlier=earlier,
+            objections=objections,
+            patch=patch,
+            best=best,
         )
         earlier = re.sub(replies.label(part), "", said, count=1).strip()
         # Only this part is checked, so it stands as the abstract of a draft with nothing else.

@@ -22,6 +22,8 @@ class LaboratoryWorkflow(Workflow):
         self._agent = agent
         self._editor = Editor(agent)
         self._notebook = agent.saved(Notebook)
+        self._unread_advice: list[str] = []
+        """What came with the approval of a cycle's last stage. The next cycle gets it."""
 
     def has_unfinished_work(self) -> bool:
         return self._notebook is not None
@@ -32,7 +34,10 @@ class LaboratoryWorkflow(Workflow):
         self._notebook = Notebook(
             brief=brief.model_copy(update={"files": {}, "leader": None, "inspirations": unread}),
             base=brief.base,
+            advice=self._unread_advice,
         )
+        self._notebook.turn_to(self._notebook.stage, "")
+        self._unread_advice = []
         self.resume()
 
     def resume(self) -> None:
@@ -62,11 +67,14 @@ class LaboratoryWorkflow(Workflow):
         if notebook.back_to:
             notebook.revisions += 1
             return notebook.back_to, f"The reviewers said:\n{notebook.finished_work}"
+        following = dict(pairwise(STAGES)).get(stage)
         if agent.lab.laboratory.stage(stage).approval:
             request = ApprovalRequest(stage=stage, work=notebook.finished_work[:200_000])
             decision = agent.archive.ask_approval(agent.uid, request, f"{notebook.cycle}-{notebook.passes}")
             if not decision.approved:
                 again: StageName = "writing" if stage == "refinement" else stage
                 return again, f"Your supervisor sent this work back:\n{decision.notes}"
-        following = dict(pairwise(STAGES)).get(stage)
+            if decision.notes.strip():
+                advice = notebook.advice if following else self._unread_advice
+                advice.append(f"Your supervisor approved the {stage} stage, and added:\n{decision.notes}")
         return (following, "") if following else None

@@ -1,4 +1,4 @@
-"""A search with no model: it perturbs the numbers in a solution."""
+"""A search with no model: it tunes the numbers in a solution."""
 
 from random import Random
 
@@ -18,7 +18,7 @@ class MutateWorkflow(Workflow):
         agent = self._agent
         assert brief.base
         random = Random(f"mutate/{agent.assignment.seed}/{agent.name}/{brief.turn}")
-        mutant = mutate(brief.files, random)
+        mutant = mutate(brief.files, random, brief.history)
         if mutant is None:
             raise GiveUp("NothingToMutate", "The solution has no number to change. Use a lab with a model.")
         agent.submit(

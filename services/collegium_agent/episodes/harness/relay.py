@@ -27,6 +27,7 @@ from collegium_model_apis.api import MALFORMED, Api, Json
 from collegium_model_apis.reading import read
 
 MAX_BYTES = 4 * 2**20
+_CLOSING_SECONDS = 5
 _PASSED_HEADERS = ("anthropic-version", "anthropic-beta")
 
 
@@ -77,7 +78,8 @@ class HarnessRelay:
                 self.is_spent = True
                 with self._using_tool:
                     server.should_exit = True
-                thread.join()
+                # A model call that nobody waits for may keep the server's thread for minutes.
+                thread.join(_CLOSING_SECONDS)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
