@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from collegium.api.calls import EPISODE_HEADER, EPISODE_ID, EPOCH_HEADER, RUN_HEADER, STAGE_HEADER, Call
 from collegium.providers import Providers
-from collegium.tokens import Claims, InvalidToken, sign, verify
+from collegium.tokens import Claims, InvalidToken, renewing, verify
 from collegium_gateway.calls import Calls
 from collegium_gateway.errors import Failure, invalid
 from collegium_gateway.ledger import Ledger
@@ -32,7 +32,7 @@ _PASSED_HEADERS = ("anthropic-version", "anthropic-beta")
 def create_app(providers: Providers, archive_url: str, key: str) -> Starlette:
     metrics = Metrics(providers.providers)
     ProcessCollector(registry=metrics.registry)
-    ledger = Ledger(archive_url, sign(Claims(role="gateway"), key))
+    ledger = Ledger(archive_url, renewing(Claims(role="gateway"), key))
     calls = Calls(providers, ledger, metrics)
     streams: set[asyncio.Task[Any]] = set()
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,9 +37,9 @@ class Reservation:
 
 
 class Ledger:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: Callable[[], str]) -> None:
         self._url = f"{url.rstrip('/')}/api/v1/calls"
-        self._headers = {"X-Collegium-Token": token, "Content-Type": "application/json"}
+        self._token = token
         self._open: set[str] = set()
 
     async def try_to_reserve(self, call: Call, wait: float = 0) -> Reservation | None:
@@ -84,16 +85,24 @@ class Ledger:
         """Every model call waits for two of these requests, and httpx2 takes far longer over each."""
         timeout = aiohttp.ClientTimeout(total=60, sock_connect=5)
         return aiohttp.ClientSession(
-            headers=self._headers, timeout=timeout, connector=aiohttp.TCPConnector(limit=0)
+            timeout=timeout, connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar()
         )
 
-    @patiently(ArchiveAway, PATIENCE_SECONDS)
     async def _send(self, method: str, path: str, body: Model | None = None) -> bytes:
+        """The first try is made without tenacity, which would add a tenth to the gateway's work."""
+        with suppress(ArchiveAway):
+            return await self._send_once(method, path, body)
+        return await patiently(ArchiveAway, PATIENCE_SECONDS)(self._send_once)(method, path, body)
+
+    async def _send_once(self, method: str, path: str, body: Model | None) -> bytes:
         # Half of a character, as at the end of a cut reply, must not keep a call from being settled.
         fields = body.model_dump(exclude_defaults=True) if body else None
         content = None if fields is None else json.dumps(fields, ensure_ascii=False).encode(errors="replace")
+        headers = {"X-Collegium-Token": self._token(), "Content-Type": "application/json"}
         try:
-            async with self._http.request(method, self._url + path, data=content) as response:
+            async with self._http.request(
+                method, self._url + path, data=content, headers=headers
+            ) as response:
                 answer = await response.read()
         except (aiohttp.ClientError, TimeoutError):
             raise ArchiveAway from None

@@ -92,7 +92,8 @@ class AgentCommands:
 
 
 def _why_stop(campaign: CampaignState, agent: Agent) -> str | None:
-    if over := campaign.ended or campaign.closing or campaign.failure:
+    closing = None if campaign.lacks_money else campaign.closing
+    if over := campaign.ended or closing or campaign.failure:
         return over.message
     if campaign.phase in FINISHED:
         return ""

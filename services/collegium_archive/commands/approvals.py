@@ -31,16 +31,24 @@ class ApprovalCommands:
         return approval if approval and approval.decision else None
 
     def waiting(self, campaign: CampaignState) -> list[Approval]:
-        return self.approvals.open(campaign.uid) if campaign.searching else []
+        return [approval for approval in self.approvals.open(campaign.uid) if campaign.awaits(approval.agent)]
 
-    def decide(self, uid: str, number: int, decision: Decision) -> None:
+    def all_decided(self, uid: str) -> list[Approval]:
+        return self.approvals.decided(uid)
+
+    def decide(self, uid: str, number: int, decision: Decision, user: str | None = None) -> None:
         with self.lifecycle.changing(uid) as change:
             approval = self.approvals.find(uid, id=number)
             if approval is None:
                 raise NotFound("ApprovalNotFound", f"The campaign has no approval {number}.")
+            if approval.decision is None and (change.campaign.ended or change.campaign.failure):
+                raise Conflict(
+                    "NotSearching", f"The search is over, so {approval.agent} would not hear of it."
+                )
             if approval.decision not in (None, decision):
                 raise Conflict(
                     "AlreadyDecided", f"The {approval.stage} of {approval.agent} is decided already."
                 )
-            self.approvals.close(approval.model_copy(update={"decision": decision}))
-            change.is_news = True
+            if approval.decision is None:
+                self.approvals.close(approval.model_copy(update={"decision": decision, "decided_by": user}))
+                change.is_news = True

@@ -11,7 +11,8 @@ from collegium.decisions.refusals import Refusal
 from collegium_archive.commands.lifecycle import Lifecycle
 from collegium_archive.commands.task_loading import load_task, store_task
 from collegium_archive.queries.earlier import EarlierCampaigns
-from collegium_archive.stores.blobs import BlobFolder
+from collegium_archive.queries.quotas import StorageQuotas
+from collegium_archive.stores.blob_files import BlobFiles
 from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.tasks import TaskStore
 from collegium_archive.system.workers import WorkerPool
@@ -23,7 +24,8 @@ class CampaignCommands:
     campaigns: CampaignStore
     tasks: TaskStore
     earlier: EarlierCampaigns
-    blobs: BlobFolder
+    blobs: BlobFiles
+    quotas: StorageQuotas
     workers: WorkerPool
 
     async def apply(self, uid: str, desired: Desired) -> CampaignState:
@@ -43,8 +45,10 @@ class CampaignCommands:
 
     async def push_task(self, namespace: str, sent: bytes) -> str:
         """It gives the task's digest, and the task to each campaign that was waiting for it."""
+        self.quotas.require_room(namespace, len(sent))
         digest = await self.workers.run_if_large(len(sent), store_task, self.blobs, sent)
-        self.tasks.grant(namespace, digest)
+        with self.lifecycle.database.transaction():
+            self.tasks.grant(namespace, digest)
         for campaign in self.campaigns.all(namespace):
             if campaign.spec.task.digest == digest:
                 await self.pin_task(campaign.uid)
@@ -69,4 +73,6 @@ class CampaignCommands:
             except Refusal as refusal:
                 field = "startFrom" if campaign.spec.start_from else "continueFrom"
                 return events.TaskRefused(Reason(reason="InvalidTask", message=f"spec.{field}: {refusal}"))
-        return await self.workers.run_if_large(size, load_task, self.blobs, source, sent, start)
+        earlier = self.earlier.tasks_with_items(campaign)
+        size += sum(map(self.blobs.size, earlier))
+        return await self.workers.run_if_large(size, load_task, self.blobs, source, sent, start, earlier)

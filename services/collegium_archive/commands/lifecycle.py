@@ -10,10 +10,12 @@ from collegium.decisions.lifecycle.effects import Effect
 from collegium.decisions.lifecycle.events import Event
 from collegium.decisions.lifecycle.machine import decide
 from collegium.decisions.lifecycle.state import CampaignState
+from collegium.decisions.refusals import Conflict
 from collegium_archive.effects.dispatch import EffectDispatcher
 from collegium_archive.queries.obstacles import Obstacles
 from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.database import Database
+from collegium_archive.stores.purges import PurgeStore
 from collegium_archive.system import Clock
 from collegium_archive.system.signals import Signals
 
@@ -24,6 +26,7 @@ class Lifecycle:
     campaigns: CampaignStore
     effects: EffectDispatcher
     obstacles: Obstacles
+    purges: PurgeStore
     signals: Signals
     clock: Clock
 
@@ -31,9 +34,7 @@ class Lifecycle:
     def changing(self, uid: str, if_new: Desired | None = None) -> Iterator["Change"]:
         """One transaction on a campaign. If the block raises, nothing of it is kept."""
         with self.database.transaction():
-            is_new = if_new is not None and self.campaigns.find(uid) is None
-            if if_new and is_new:
-                self.campaigns.create(CampaignState(uid, if_new))
+            is_new = if_new is not None and self._create_if_missing(uid, if_new)
             change = Change(self, self.campaigns.get(uid, lock=True), is_news=is_new)
             yield change
             change.finish()
@@ -45,6 +46,17 @@ class Lifecycle:
         with self.changing(uid) as change:
             change.apply(event)
         return change.campaign
+
+    def _create_if_missing(self, uid: str, desired: Desired) -> bool:
+        self.database.lock(f"campaign {uid}")
+        if self.campaigns.find(uid):
+            return False
+        if self.purges.has(uid):
+            raise Conflict(
+                "Purged", f"Campaign {desired.name} has been purged. Delete it, and apply it anew."
+            )
+        self.campaigns.create(CampaignState(uid, desired))
+        return True
 
 
 class Change:

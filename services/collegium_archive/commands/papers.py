@@ -39,9 +39,8 @@ class PaperCommands:
 
     def read(self, campaign: CampaignState, agent: Agent, number: int) -> Reading:
         paper = self.library.get(number, self.library.seen_by(campaign, agent))
-        source = Source(
-            key=f"paper:{number}", title=paper.title, authors=[paper.author], year=paper.created.year
-        )
+        authors = [] if paper.kind == "upload" else [paper.author]
+        source = Source(key=f"paper:{number}", title=paper.title, authors=authors, year=paper.created.year)
         self.papers.note_reading(campaign.uid, agent.name, source)
         files = None
         if paper.campaign and paper.commit and paper.task == campaign.task:
@@ -58,27 +57,34 @@ class PaperCommands:
         return readings
 
     async def check(self, campaign: CampaignState, agent: Agent, draft: Draft) -> Objections:
-        support = Manuscript(self.sources, campaign, agent, draft).support
+        support = await Manuscript(self.sources, campaign, agent, draft).support(self.workers)
         vetted = await self.workers.run(vet, draft, support)
-        return Objections(claims=vetted.removed_claims, citations=vetted.removed_citations)
+        return Objections(
+            claims=[claim.sentence for claim in vetted.removed_claims],
+            figures=[claim.figures for claim in vetted.removed_claims],
+            citations=vetted.removed_citations,
+            text=vetted.as_text(),
+        )
 
     async def publish(self, campaign: CampaignState, agent: Agent, draft: Draft, key: str) -> Paper:
         uid = campaign.uid
         manuscript = Manuscript(self.sources, campaign, agent, draft)
-        vetted = await self.workers.run(vet, draft, manuscript.support)
+        support = await manuscript.support(self.workers)
+        vetted = await self.workers.run(vet, draft, support)
         with self.lifecycle.changing(uid) as change:
             if earlier := self.replies.find(uid, agent.name, key, Paper):
                 return earlier
             change.apply(events.PaperSubmitted())
-            document = manuscript.document(vetted)
+            document = manuscript.document(vetted, support)
             reviews = json.dumps([review.to_json() for review in vetted.reviews], indent=1).encode()
             paper = self.publisher.publish(
                 change.campaign,
                 agent.name,
                 document,
                 manuscript.result,
-                manuscript.cited_results(document),
+                manuscript.cited_results(vetted),
                 {"reviews.json": reviews},
+                vetted.references,
             )
             self.replies.keep(uid, agent.name, key, paper)
         return paper

@@ -16,6 +16,7 @@ from collegium.decisions.reservations import Granted, MoneyLimit, Unaffordable, 
 from collegium.providers import Providers
 from collegium_archive.commands.lifecycle import Lifecycle
 from collegium_archive.commands.settlements import CALL_SILENCE_SECONDS
+from collegium_archive.queries.small_budgets import SmallBudgets
 from collegium_archive.stores.calls import CallEntry, CallStore
 from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.overruns import OverrunStore
@@ -32,6 +33,7 @@ class ReservationCommands:
     totals: TotalStore
     overruns: OverrunStore
     providers: Providers
+    small_budgets: SmallBudgets
     heartbeats: Heartbeats
     clock: Clock
 
@@ -51,7 +53,7 @@ class ReservationCommands:
                 self.calls.add(self._entry(key, campaign, call, lab, run, answer))
                 change.apply(events.CallReserved(answer.nano))
                 return Grant(output_tokens=answer.tokens)
-            reason = self._explain(call, answer)
+            reason = self.small_budgets.with_mend(campaign, call, run, self._explain(call, answer))
             # When only a reply's longer second try is too dear, the money may still buy the agent others.
             if run or not call.least_output_tokens:
                 change.apply(events.MoneyRanOut(reason, call.run if run else None))
@@ -109,9 +111,12 @@ class ReservationCommands:
         namespace, provider, month = campaign.namespace, _provider(model), self._month()
         aside = 0 if run and run.kind == "sealed" else self._set_aside_with(namespace, provider)
         message = f"Namespace {namespace} has reached its monthly cap with {provider}."
+        self.lifecycle.database.lock(f"month {namespace} {provider}")
+        # In this order, a call that another replica settles meanwhile is counted twice, and not missed.
+        held = self.calls.held_in_month(namespace, provider, month)
         return MoneyLimit(
             left=budget.to_nano(cap) - self.totals.of_month(namespace, provider, month) - aside,
-            held=self.calls.held_in_month(namespace, provider, month),
+            held=held,
             reached=Reason(reason="MonthlyCapReached", message=message),
         )
 
@@ -119,7 +124,7 @@ class ReservationCommands:
         """What the namespace's campaigns will need of a provider to confirm their results."""
         return sum(
             other.allowance.aside_nano
-            for other in map(self.campaigns.get, self.campaigns.active_uids(namespace))
+            for other in self.campaigns.found(self.campaigns.active_uids(namespace))
             if other.allowance and _provider(other.spec.subject_model or "") == provider
         )
 

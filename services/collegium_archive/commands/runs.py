@@ -11,7 +11,7 @@ from collegium.decisions.refusals import NoMoreRuns, TooLarge
 from collegium_archive.commands.lifecycle import Lifecycle
 from collegium_archive.effects.sealing import Sealing
 from collegium_archive.queries.leases import LeaseQuery
-from collegium_archive.stores.blobs import BlobFolder
+from collegium_archive.stores.blobs import BlobStore, Holder
 from collegium_archive.stores.calls import CallStore
 from collegium_archive.stores.campaigns import CampaignStore
 from collegium_archive.stores.runs import RunStore, RunSummary
@@ -27,7 +27,7 @@ class RunCommands:
     runs: RunStore
     calls: CallStore
     tasks: TaskStore
-    blobs: BlobFolder
+    blobs: BlobStore
     leases: LeaseQuery
     sealing: Sealing
     heartbeats: Heartbeats
@@ -65,9 +65,10 @@ class RunCommands:
         if not (self.heartbeat(run, epoch).keep_outputs or run.kind == "baseline"):
             raise TooLarge("TooLarge", "Only a finalist's first sealed run keeps its outputs.")
         room = MAX_OUTPUT_BYTES - self.runs.output_bytes(run.id, besides=path)
-        blob, size = await self.blobs.put_stream(_at_most(room, parts))
+        blob, size = await self.blobs.files.put_stream(_at_most(room, parts))
         with self.lifecycle.changing(run.campaign) as change:
             change.campaign.held_run(run.id, epoch)
+            self.blobs.hold(blob, Holder.campaign(change.campaign))
             self.runs.keep_output(run.id, path, blob, size)
 
     async def _detectable(self, campaign: CampaignState, report: Report) -> float | None:

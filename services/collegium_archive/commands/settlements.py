@@ -25,14 +25,17 @@ class SettlementCommands:
     clock: Clock
 
     def settle(self, key: str, settlement: Settlement) -> None:
-        call = self.calls.find(key)
+        call, era = self.calls.find(key), self.lifecycle.database.era
         if call is None:
             raise NotFound("CallNotFound", f"Call {key} was never reserved.")
         if call.agent:
             self.heartbeats.from_agent(call.campaign)
-        if call.state == "settled":
-            return
         with self.lifecycle.changing(call.campaign) as change:
+            if self.lifecycle.database.era is not era:
+                # Another replica may have closed it since it was read.
+                call = self.calls.find(key) or call
+            if call.state == "settled":
+                return
             for event in self.billing.close(call, settlement):
                 change.apply(event)
             change.apply(events.ProviderAnswered(call.agent or RUNS, call.model, settlement.failure))

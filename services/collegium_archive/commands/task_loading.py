@@ -1,18 +1,20 @@
 """Parses, checks and splits a task. A large one takes seconds, so these functions may run in a worker."""
 
+from collections.abc import Iterator, Sequence
+
 from pydantic import ValidationError
 
 from collegium import tasks
 from collegium.api.base import Reason, explain
 from collegium.api.campaign import TaskSource
-from collegium.api.task import TaskFiles
+from collegium.api.task import Task, TaskFiles
 from collegium.decisions.fingerprint import fingerprint
 from collegium.decisions.lifecycle.events import TaskLoaded, TaskRefused
 from collegium.decisions.refusals import Invalid
-from collegium_archive.stores.blobs import BlobFolder
+from collegium_archive.stores.blob_files import BlobFiles
 
 
-def store_task(blobs: BlobFolder, sent: bytes) -> str:
+def store_task(blobs: BlobFiles, sent: bytes) -> str:
     """`sent` is `TaskFiles` as JSON. It gives the task's digest, if the task loads."""
     files = _parse(sent)
     tasks.load(files)
@@ -20,15 +22,23 @@ def store_task(blobs: BlobFolder, sent: bytes) -> str:
 
 
 def load_task(
-    blobs: BlobFolder, source: TaskSource, sent: bytes | None, start: dict[str, str] | None
+    blobs: BlobFiles,
+    source: TaskSource,
+    sent: bytes | None,
+    start: dict[str, str] | None,
+    earlier: Sequence[str] = (),
 ) -> TaskLoaded | TaskRefused:
-    """Without `sent`, the files are those that `source` names. `start` replaces the task's own solution."""
+    """Without `sent`, the files are those that `source` names. `start` replaces the task's own solution.
+
+    `earlier` has the blobs of the library's other tasks, whose items may be this one's.
+    """
     try:
         files = _parse(sent) if sent is not None else _named_files(blobs, source)
     except tasks.TaskError as error:
         return TaskRefused(Reason(reason="TaskNotFound", message=str(error)))
     try:
-        task = tasks.load(files, source.overrides)
+        items = ([*one.development, *one.sealed] for one in _read(blobs, earlier))
+        task = tasks.load(files, source.overrides, items, (one.public for one in _read(blobs, earlier)))
         if start is not None:
             if why := tasks.check_solution(task.rules, task.solution, start):
                 raise tasks.TaskError(f"The earlier campaign's solution does not fit this task: {why}")
@@ -44,7 +54,12 @@ def load_task(
     )
 
 
-def _named_files(blobs: BlobFolder, source: TaskSource) -> dict[str, bytes]:
+def _read(blobs: BlobFiles, loaded: Sequence[str]) -> Iterator[Task]:
+    """One at a time, since each may be large."""
+    return (Task.model_validate_json(blobs.get(blob)) for blob in loaded)
+
+
+def _named_files(blobs: BlobFiles, source: TaskSource) -> dict[str, bytes]:
     return _parse(blobs.get(source.digest)) if source.digest else tasks.builtin_files(source.builtin or "")
 
 

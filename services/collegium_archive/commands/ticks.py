@@ -27,10 +27,12 @@ class TickCommands:
     obstacles: Obstacles
     heartbeats: Heartbeats
     clock: Clock
+    has_driver: bool
+    """False for an archive that was started only to be read, under which no campaign is running."""
 
     def tick(self, seconds: float, after_gap: bool = False) -> None:
         """`after_gap` says that the archive was down or paused, and so could have heard no heartbeat."""
-        with self.database.transaction():
+        with self.database.batch():
             if after_gap:
                 self.calls.renew(self.clock() + CALL_SILENCE_SECONDS)
             expired = self.calls.expired(self.clock())
@@ -44,11 +46,13 @@ class TickCommands:
     def _tick(self, uid: str, seconds: float, after_gap: bool, expired: list[CallEntry]) -> None:
         with self.lifecycle.changing(uid) as change:
             for call in expired:
-                for event in self.billing.estimate(call):
-                    change.apply(event)
+                # Another replica may have settled or renewed it since it was read.
+                if self.calls.find(call.id) == call:
+                    for event in self.billing.estimate(call):
+                        change.apply(event)
             change.apply(self.heartbeats.heard(uid))
             if after_gap:
                 change.apply(events.ArchiveResumed())
-            if self.obstacles.of(change.campaign) is None:
+            if self.has_driver and self.obstacles.of(change.campaign) is None:
                 change.apply(events.TimePassed(seconds))
             change.apply(events.DeadlinesDue())

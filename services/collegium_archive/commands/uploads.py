@@ -1,21 +1,23 @@
-"""A person puts a PDF in a library."""
+"""A person puts a PDF in a library, renames it, or withdraws it."""
 
 import asyncio
 import json
 import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from subprocess import DEVNULL, PIPE
 from textwrap import shorten
 
 from collegium.api.papers import Paper
 from collegium.decisions.claims import plain
-from collegium.decisions.refusals import Invalid, Refusal, TooLarge
+from collegium.decisions.refusals import Conflict, Invalid, TooLarge
 from collegium_archive.papers import pdf_text
-from collegium_archive.stores.blobs import BlobFolder, digest_of
+from collegium_archive.queries.quotas import StorageQuotas
+from collegium_archive.stores.blob_files import digest_of
+from collegium_archive.stores.blobs import BlobStore, Holder
 from collegium_archive.stores.database import Database
-from collegium_archive.stores.papers import PaperStore
+from collegium_archive.stores.papers import PaperStore, withdrawn
 from collegium_archive.stores.search.index import SearchIndex
 from collegium_archive.system import Clock
 
@@ -26,22 +28,21 @@ READING_SECONDS = 60
 class UploadCommands:
     database: Database
     papers: PaperStore
-    blobs: BlobFolder
+    blobs: BlobStore
+    quotas: StorageQuotas
     index: SearchIndex
-    inbox: Path
-    """A folder into which a person may copy PDFs."""
     clock: Clock
 
     async def upload(self, namespace: str, library: str, filename: str, pdf: bytes) -> Paper:
         """The paper is searchable when this returns. The very same file is kept once."""
-        name = plain(PurePosixPath(filename.replace("\\", "/")).name) or "paper.pdf"
+        name = upload_name(filename)
         if len(pdf) > pdf_text.MAX_BYTES:
             raise TooLarge("TooLarge", f"{name} {pdf_text.TOO_LARGE}")
         digest = await asyncio.to_thread(digest_of, pdf)
-        paper = self.papers.with_source(namespace, library, digest)
+        paper = self._listed(namespace, library, digest)
         if paper is None:
+            self.quotas.require_room(namespace, len(pdf))
             title, text = await _read(name, pdf)
-            await asyncio.to_thread(self.blobs.put, pdf)
             listing = Paper(
                 kind="upload",
                 namespace=namespace,
@@ -52,25 +53,58 @@ class UploadCommands:
                 created=datetime.fromtimestamp(self.clock(), UTC),
                 filename=name,
             )
+            await asyncio.to_thread(self.blobs.files.put, pdf)
             with self.database.transaction():
                 # The same file may have come again while this one was read.
-                paper = self.papers.with_source(namespace, library, digest)
+                self.papers.lock()
+                paper = self._listed(namespace, library, digest)
                 paper = paper or self.papers.add(listing, text, digest)
-        await self.index.catch_up()
+                self.blobs.hold(digest, Holder.upload(namespace, paper.id))
+        await self.index.make_searchable()
         return paper
 
-    async def upload_inbox(self, namespace: str, library: str) -> list[str]:
-        """It gives the reason for each PDF that was refused."""
-        refused = []
-        for path in sorted(self.inbox.glob("*")):
-            if path.suffix.lower() == ".pdf" and path.is_file():
-                with path.open("rb") as file:
-                    pdf = await asyncio.to_thread(file.read, pdf_text.MAX_BYTES + 1)
-                try:
-                    await self.upload(namespace, library, path.name, pdf)
-                except Refusal as refusal:
-                    refused.append(str(refusal))
-        return refused
+    async def was_uploaded(self, namespace: str, library: str, pdf: bytes) -> bool:
+        """Also if it has been withdrawn since."""
+        digest = await asyncio.to_thread(digest_of, pdf)
+        return self.papers.with_source(namespace, library, digest) is not None
+
+    def rename(self, number: int, title: str) -> Paper:
+        """The file keeps its name, so that links to it keep working."""
+        title = plain(title).strip()
+        if not title:
+            raise Invalid("NoTitle", "A title needs some words.")
+        with self.database.transaction():
+            paper = self._upload(number)
+            if paper.withdrawn:
+                raise withdrawn(number)
+            return self._change(paper.model_copy(update={"title": title}))
+
+    def withdraw(self, number: int) -> Paper:
+        """Its row stays, for the papers that cite it and the agents that have read it."""
+        with self.database.transaction():
+            return self._change(self._upload(number).model_copy(update={"withdrawn": True}))
+
+    def _listed(self, namespace: str, library: str, digest: str) -> Paper | None:
+        paper = self.papers.with_source(namespace, library, digest)
+        return None if paper is None or paper.withdrawn else paper
+
+    def _upload(self, number: int) -> Paper:
+        self.papers.lock()
+        paper = self.papers.get(number)
+        if paper.kind != "upload":
+            raise Conflict(
+                "NotAnUpload",
+                f"Paper {number} is part of a campaign's record. Only an upload can be renamed or withdrawn.",
+            )
+        return paper
+
+    def _change(self, paper: Paper) -> Paper:
+        self.papers.change_listing(paper)
+        return paper
+
+
+def upload_name(filename: str) -> str:
+    return plain(PurePosixPath(filename.replace("\\", "/")).name) or "paper.pdf"
 
 
 async def _read(name: str, pdf: bytes) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from collegium.api.calls import CallFailure, Settlement
 from collegium.decisions.budget import dollars
 from collegium.decisions.lifecycle.events import CallCharged, Event, Noticed
 from collegium.providers import Providers
-from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.blobs import BlobStore, Holder
 from collegium_archive.stores.calls import CallEntry, CallStore
 from collegium_archive.stores.overruns import Overrun, OverrunStore
 from collegium_archive.stores.totals import TotalStore
@@ -30,7 +30,11 @@ class Billing:
         failure = settlement.failure.reason if settlement.failure else None
         closed = replace(self._priced(call, settlement), failure=failure)
         if settlement.transcript and call.agent:
-            closed = replace(closed, transcript=self.blobs.put(json.dumps(settlement.transcript).encode()))
+            content, holder = (
+                json.dumps(settlement.transcript).encode(),
+                Holder(call.namespace, call.campaign),
+            )
+            closed = replace(closed, transcript=self.blobs.put(content, holder, transcribed_at=self.clock()))
         self.calls.close(closed)
         self.totals.add(call, closed)
         released = call.reserved if call.state == "open" else None

@@ -17,6 +17,7 @@ from collegium_archive.effects.sealing import Sealing
 from collegium_archive.queries.earlier import EarlierCampaigns
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.runs import RunStore
+from collegium_archive.stores.tasks import TaskStore
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class EffectDispatcher:
     runs: RunStore
     record: RecordStore
     earlier: EarlierCampaigns
+    tasks: TaskStore
 
     def carry_out(self, effect: Effect, campaign: CampaignState) -> Sequence[Event]:
         """Gives the events that answer it."""
@@ -46,6 +48,8 @@ class EffectDispatcher:
                 return carry_over(self.record, self.earlier, campaign)
             case effects.CloseRun(run, report):
                 self.runs.close(run, report.outcome, report=report)
+            case effects.HoldTask():
+                self.tasks.hold(campaign)
             case effects.UseDevelopmentItems():
                 self.sealing.use_development_items(campaign)
             case effects.DiscardSealedRuns():

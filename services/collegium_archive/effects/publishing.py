@@ -1,9 +1,10 @@
 """Puts a campaign's document in its library and in its record."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from collegium.api.papers import Document, Paper
+from collegium.api.papers import Document, Paper, Source
 from collegium.api.record import PLATFORM, Contribution
 from collegium.decisions import budget
 from collegium.decisions.lifecycle.events import ReportWritten
@@ -12,7 +13,7 @@ from collegium_archive.papers.formats.markdown import markdown
 from collegium_archive.papers.report import report
 from collegium_archive.papers.sections import PlatformSections
 from collegium_archive.queries.progress import spent
-from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.blobs import BlobStore, Holder
 from collegium_archive.stores.calls import CallStore
 from collegium_archive.stores.papers import PaperStore
 from collegium_archive.stores.record.store import RecordStore
@@ -44,12 +45,13 @@ class Publisher:
         result: Contribution,
         builds_on: list[str],
         attachments: dict[str, bytes],
+        cited: Sequence[Source] = (),
     ) -> Paper:
+        """`cited` are those of the document's references that its author cited."""
         text = markdown(document)
         source = document.model_dump_json(exclude_defaults=True, indent=1).encode()
-        paper = self.papers.add(
-            self._listing(campaign, author, document, result), text, self.blobs.put(source)
-        )
+        listing = self._listing(campaign, author, document, result, cited)
+        paper = self.papers.add(listing, text, self.blobs.put(source, Holder.campaign(campaign)))
         contribution = self.record.add(
             campaign,
             "report",
@@ -64,10 +66,15 @@ class Publisher:
         return paper
 
     def _listing(
-        self, campaign: CampaignState, author: str, document: Document, result: Contribution
+        self,
+        campaign: CampaignState,
+        author: str,
+        document: Document,
+        result: Contribution,
+        cited: Sequence[Source],
     ) -> Paper:
         trust = "Measured" if campaign.rules.shape == "native" else "SelfReported"
-        keys = [source.key for source in document.references]
+        keys = [source.key for source in cited]
         return Paper(
             kind="report" if author == PLATFORM else "paper",
             namespace=campaign.namespace,

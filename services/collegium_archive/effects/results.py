@@ -17,7 +17,7 @@ from collegium.providers import Providers
 from collegium_archive.effects.measuring import Measurer, broken_by, score_of
 from collegium_archive.effects.sealing import sealed_repeats
 from collegium_archive.queries.agent_view import AgentView, guest
-from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.blobs import BlobStore, Holder
 from collegium_archive.stores.calls import CallStore
 from collegium_archive.stores.record.store import PINS_FILE, RecordStore
 from collegium_archive.stores.runs import RunStore
@@ -52,7 +52,7 @@ class ResultRecorder:
             return []
         scored = BaselineScored(
             baseline=Scored(score=baseline.score, commit=baseline.commit),
-            packages=self.blobs.put(json.dumps(report.packages).encode()),
+            packages=self.blobs.put(json.dumps(report.packages).encode(), Holder.campaign(campaign)),
             allowance=self._allowance(campaign, run, report),
             detectable=effect.detectable,
         )

@@ -2,17 +2,21 @@
 
 import secrets
 from dataclasses import dataclass
+from itertools import takewhile
+from math import isclose
 
 from collegium.api.task import Item
 from collegium.decisions import verdict
 from collegium.decisions.lifecycle.events import FinalistsChosen
 from collegium.decisions.lifecycle.state import CampaignState, Finalists
-from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.blobs import BlobStore, Holder
 from collegium_archive.stores.item_uses import ItemUseStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import ITEMS, TaskStore
 
 LEADERS = 200
+ROUNDING = 1e-14
+"""Scores that differ by no more than this share are one sum, added in another order."""
 
 
 def sealed_repeats(campaign: CampaignState) -> int:
@@ -36,14 +40,18 @@ class Sealing:
 
     def choose_finalists(self, campaign: CampaignState) -> FinalistsChosen:
         view = self.record.view(campaign.uid)
-        baseline = view.baseline().commit
+        baseline = view.baseline()
         leaders = [node for node in view.named("leaders", LEADERS) if not node.is_refuted]
-        ranked = [node.contribution.commit for node in leaders[: campaign.spec.confirmation.finalists]]
+        ranked = [node.contribution for node in leaders[: campaign.spec.confirmation.finalists]]
         # The baseline is the earliest contribution, so whatever ranks above it is strictly better.
-        commits = ranked[: ranked.index(baseline)] if baseline in ranked else ranked
+        better = takewhile(lambda one: one.commit != baseline.commit, ranked)
+        commits = [
+            one.commit for one in better if not isclose(one.score or 0, baseline.score or 0, rel_tol=ROUNDING)
+        ]
         items = self.sealed_evidence(campaign) if commits else []
         can_be_judged = commits and (items or campaign.rules.evidence == "repeats")
-        finalists = Finalists(commits=commits, items=self.blobs.put(ITEMS.dump_json(items)))
+        sealed = self.blobs.put(ITEMS.dump_json(items), Holder.campaign(campaign))
+        finalists = Finalists(commits=commits, items=sealed)
         return FinalistsChosen(finalists, sealed_repeats(campaign) if can_be_judged else 0)
 
     def sealed_evidence(self, campaign: CampaignState) -> list[Item]:

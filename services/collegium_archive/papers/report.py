@@ -8,6 +8,7 @@ from collegium.api.scalars import format_quantity
 from collegium.api.status import Finding, Spent
 from collegium.decisions.claims import plain
 from collegium.decisions.lifecycle.state import CampaignState
+from collegium.figures import apart
 from collegium_archive.papers.sections import PlatformSections, figure
 
 
@@ -18,7 +19,7 @@ def report(platform: PlatformSections, winner: Contribution, spent: Spent) -> Do
     description = [plain(part) for part in campaign.rules.description.split("\n\n")]
     sections = [Section(heading="Task", paragraphs=description)]
     if finding:
-        sections.append(_finding(finding, campaign))
+        sections += finding_sections("Finding", finding, campaign, [])
     sections.append(_search(platform))
     if winner != view.baseline():
         lineage = [step for step in view.lineage(winner.commit) if step.outcome]
@@ -26,8 +27,8 @@ def report(platform: PlatformSections, winner: Contribution, spent: Spent) -> Do
         sections.append(Section(heading="Lineage", paragraphs=[said], table=platform.table(lineage)))
         sections.append(platform.code(view.baseline(), winner))
     sections.append(_cost(campaign, spent))
-    if campaign.notices:
-        sections.append(Section(heading="Notices", paragraphs=[plain(notice) for notice in campaign.notices]))
+    if notices := [notice for notice in campaign.notices if not finding or notice not in finding.caveats]:
+        sections.append(Section(heading="Notices", paragraphs=list(map(plain, notices))))
     goal = plain(campaign.spec.goal)
     ending = finding.message if finding else "The campaign failed, and has no finding."
     return Document(
@@ -38,13 +39,20 @@ def report(platform: PlatformSections, winner: Contribution, spent: Spent) -> Do
     )
 
 
-def _finding(finding: Finding, campaign: CampaignState) -> Section:
-    interval = finding.interval and f"{figure(finding.interval.low)} to {figure(finding.interval.high)}"
+def finding_sections(
+    heading: str, finding: Finding, campaign: CampaignState, lead: list[str]
+) -> list[Section]:
+    """`lead` are paragraphs to put before it."""
+    interval = finding.interval and f"{finding.interval.low:.3g} to {finding.interval.high:.3g}"
+    score, baseline = None, None if finding.baseline is None else figure(finding.baseline)
+    if finding.score is not None and finding.baseline is not None:
+        score, baseline = apart(finding.score, finding.baseline)
     rows = {
         "Verdict": finding.verdict,
         "Finalist": finding.commit and finding.commit[:8],
-        "Its sealed score": finding.score,
-        "The baseline's sealed score": finding.baseline,
+        "Its sealed score": score,
+        "The baseline's sealed score": baseline,
+        "Runs that the test used": finding.runs,
         "Interval of the gain": interval,
         "Test": finding.method,
         f"Corrected p-value (alpha {format_quantity(campaign.spec.confirmation.alpha)})": finding.p_value,
@@ -52,10 +60,13 @@ def _finding(finding: Finding, campaign: CampaignState) -> Section:
         "Uses of these sealed items": finding.sealed_uses,
     }
     table = [
-        [name, figure(v) if isinstance(v, float) else str(v)] for name, v in rows.items() if v is not None
+        [name, f"{v:.3g}" if isinstance(v, float) else str(v)] for name, v in rows.items() if v is not None
     ]
-    said = [finding.message, *map(plain, finding.caveats)]
-    return Section(heading="Finding", paragraphs=said, table=[["Measure", "Value"], *table])
+    sections = [
+        Section(heading=heading, paragraphs=[*lead, finding.message], table=[["Measure", "Value"], *table]),
+        Section(heading="What weakens it", paragraphs=list(map(plain, finding.caveats))),
+    ]
+    return [section for section in sections if section.paragraphs]
 
 
 def _search(platform: PlatformSections) -> Section:
@@ -69,13 +80,15 @@ def _search(platform: PlatformSections) -> Section:
         f"Strategy: {campaign.spec.strategy}. Agents: {agents}. Runs: {outcomes}. "
         f"Duplicates, which cost no run: {campaign.duplicates}.",
         platform.basis(),
-        f"The baseline scored {figure(view.baseline().score)}.",
     ]
-    if campaign.best:
+    if campaign.best and campaign.baseline:
+        old, new = apart(campaign.baseline.score, campaign.best.score)
         said.append(
-            f"The best candidate scored {figure(campaign.best.score)}. "
+            f"The baseline scored {old}. The best candidate scored {new}. "
             "That is optimistic, since it was chosen for that score."
         )
+    else:
+        said.append(f"The baseline scored {figure(view.baseline().score)}.")
     ended = campaign.failure or campaign.ended
     plot = platform.plot(view.scores(), "Every scored experiment, and the best so far.")
     return Section(

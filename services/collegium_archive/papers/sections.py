@@ -1,6 +1,6 @@
 """The parts of a paper that the platform writes from the record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from textwrap import shorten
@@ -10,7 +10,9 @@ from collegium.api.record import Contribution
 from collegium.api.task import Task
 from collegium.decisions import claims
 from collegium.decisions.citations import Citations
+from collegium.decisions.figure_references import RunFigures
 from collegium.decisions.lifecycle.state import CampaignState
+from collegium.figures import all_apart, short
 from collegium_archive.stores.record.store import RecordStore
 
 MAX_ROWS = 20
@@ -19,6 +21,10 @@ MAX_DIFF_LINES = 150
 
 def figure(value: float | None) -> str:
     return "none" if value is None else f"{value:.6g}"
+
+
+def _signed(difference: float) -> str:
+    return "+" * (difference > 0) + short(difference)
 
 
 @dataclass(frozen=True)
@@ -42,31 +48,64 @@ class PlatformSections:
             metrics=[value for run in runs for value in run.metrics.values()],
             items=items,
             texts=[*code, rules.description, self.campaign.spec.goal, f"{items} items"],
+            outputs=[run.output for run in runs[-MAX_ROWS:]],
+            seconds=[run.seconds for run in runs if run.seconds],
         )
 
-    def table(self, runs: Sequence[Contribution]) -> list[list[str]]:
-        """The first run and the latest ones. Their authors' words are sifted like any other prose."""
+    def table(
+        self, runs: Sequence[Contribution], figures: Mapping[str, RunFigures] | None = None
+    ) -> list[list[str]]:
+        """The first run and the latest ones. Their authors' words are sifted like any other prose.
+
+        With `figures` it sets each score against the baseline's, and leaves the authors out.
+        """
         shown = [*runs[:1], *runs[1:][-MAX_ROWS:]]
-        evidence = self.evidence(shown)
-        rows = [["Commit", "Author", "Change", self.task.rules.metric]]
+        evidence, metric = self.evidence(shown), self.task.rules.metric
+        has_intervals = any(one.difference for one in (figures or {}).values())
+        against = ["Difference", *["95% interval"] * has_intervals]
+        rows = [
+            ["Commit", "Author", "Change", metric]
+            if figures is None
+            else ["Commit", "Change", metric, *against]
+        ]
+        digits = all_apart([run.score for run in shown if run.score is not None])
         for run in shown:
-            first_line = run.description.strip().partition("\n")[0]
-            words, _ = claims.sift(Citations({}).vet(first_line), evidence)
-            change = shorten(words, 160, placeholder="…")
-            if first_line and not change:
-                change = "(withheld: it has a figure that was not measured)"
-            result = str(run.outcome) if run.score is None else figure(run.score)
-            rows.append([run.commit[:8], run.author, change, result])
+            first_line = shorten(run.description.strip().partition("\n")[0], 160, placeholder="…")
+            change, _ = claims.sift(Citations({}).vet(first_line), evidence)
+            result = str(run.outcome) if run.score is None else digits[run.score]
+            if figures is None:
+                rows.append([run.commit[:8], run.author, change, result])
+            else:
+                rows.append([run.commit[:8], change, result, *self._against(run, figures)[: len(against)]])
+        if left_out := len(runs) - len(shown):
+            gap = {"Commit": "…", "Change": f"Rows left out here: {left_out}. The record has them all."}
+            rows.insert(2, [gap.get(column, "") for column in rows[0]])
         return rows
 
-    def plot(self, scores: Sequence[float | None], caption: str) -> Plot | None:
+    def _against(self, run: Contribution, figures: Mapping[str, RunFigures]) -> list[str]:
+        baseline = self.campaign.baseline
+        if run.score is None or baseline is None or run.commit == baseline.commit:
+            return ["", ""]
+        interval = figures[run.commit].difference or ()
+        return [_signed(run.score - baseline.score), " to ".join(map(_signed, interval))]
+
+    def plot(
+        self,
+        scores: Sequence[float | None],
+        caption: str,
+        intervals: Sequence[tuple[float, float] | None] = (),
+    ) -> Plot | None:
         rules, baseline = self.task.rules, self.campaign.baseline
         points = [(number, score) for number, score in enumerate(scores, start=1) if score is not None]
         if not points or baseline is None:
             return None
-        maximize = rules.direction == "maximize"
         return Plot(
-            caption=caption, metric=rules.metric, baseline=baseline.score, maximize=maximize, points=points
+            caption=caption,
+            metric=rules.metric,
+            baseline=baseline.score,
+            maximize=rules.direction == "maximize",
+            points=points,
+            intervals=[(number, *ends) for number, ends in enumerate(intervals, start=1) if ends],
         )
 
     def code(self, old: Contribution, new: Contribution) -> Section:

@@ -7,6 +7,7 @@ from random import Random
 from collegium.api.agents import Assignment, Brief, PublicFile
 from collegium.api.plan import Agent
 from collegium.clipping import beginning
+from collegium.decisions import mutation
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium.decisions.refusals import Conflict
 from collegium.decisions.strategies import STRATEGIES
@@ -19,6 +20,8 @@ from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import TaskStore
 
 PREVIEW_BYTES = 4000
+_WITHOUT_TEXTS = {"output": "", "feedback": "", "detail": "", "metrics": {}}
+"""Mutate learns its step sizes from many results, and reads only what changed and what that gained."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,9 @@ class BriefQuery:
         }
         if agent.spec.has_words:
             fields |= self.circumstances.of(campaign, view, chosen, rng)
+        elif chosen.history:
+            results = view.recent(mutation.MEMORY, ("result",))
+            fields["history"] = [result.model_copy(update=_WITHOUT_TEXTS) for result in results]
         return chosen.model_copy(update=fields)
 
 

@@ -1,4 +1,4 @@
-"""The earlier work that spec.startFrom or spec.continueFrom names."""
+"""Earlier work: what spec.startFrom or spec.continueFrom names, and the library's other tasks."""
 
 import re
 from dataclasses import dataclass
@@ -46,6 +46,18 @@ class EarlierCampaigns:
     def solution(self, campaign: CampaignState) -> dict[str, str]:
         earlier, start = self.start_of(campaign)
         return self.record.solution(earlier, start.commit)
+
+    def tasks_with_items(self, campaign: CampaignState) -> list[str]:
+        """The blobs of those that its library has loaded, the oldest first, and each task only once."""
+        blobs: dict[tuple[str | None, str], str] = {}
+        for other in self.campaigns.all(campaign.namespace):
+            if (
+                other.spec.library == campaign.spec.library
+                and other.loaded
+                and other.rules.evidence == "items"
+            ):
+                blobs.setdefault((other.task, str(other.spec.task.overrides)), other.loaded)
+        return list(blobs.values())
 
     def _by_name(self, others: list[CampaignState], name: str) -> tuple[CampaignState, Contribution] | None:
         """Its best by development score. The finding's choice would carry sealed evidence over."""

@@ -13,7 +13,8 @@ from collegium.decisions.lifecycle.state import CampaignState, Run
 from collegium.decisions.refusals import Unavailable
 from collegium.providers import Providers
 from collegium_archive.queries.agent_view import AgentView, author_of
-from collegium_archive.stores.blobs import BlobFolder, BlobStore
+from collegium_archive.stores.blob_files import BlobFiles
+from collegium_archive.stores.blobs import BlobStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import ITEMS, TaskStore
 from collegium_archive.system.workers import WorkerPool
@@ -36,7 +37,7 @@ class LeaseQuery:
             if campaign.finalists is None:
                 raise Unavailable("NotFrozen", "The sealed evidence is not frozen yet.")
             sealed = self.blobs.get(campaign.finalists.items)
-        subject, folder = campaign.spec.subject_model, self.blobs.folder
+        subject, folder = campaign.spec.subject_model, self.blobs.files
         is_provided = (subject or "").partition("/")[0] in self.providers.providers
         api = self.providers.plain_api(subject) if subject and is_provided else "chat"
         sandbox = campaign.spec.sandbox
@@ -55,6 +56,7 @@ class LeaseQuery:
             kind=run.kind,
             solution=self._solution(campaign, run),
             seed=run.seed,
+            reseed=campaign.rules.reseed and (run.kind == "sealed" or campaign.desired.reseeds_all_runs),
             heartbeat_seconds=HEARTBEAT_SECONDS,
             wall_seconds=run.wall_seconds,
             resamples=verdict.RESAMPLES if run.kind in ("sealed", "baseline") else 0,
@@ -86,7 +88,7 @@ class LeaseQuery:
         }
 
 
-def _bundle(blobs: BlobFolder, blob: str, sealed: bytes | None, more: dict[str, Any]) -> bytes:
+def _bundle(blobs: BlobFiles, blob: str, sealed: bytes | None, more: dict[str, Any]) -> bytes:
     task = Task.model_validate_json(blobs.get(blob))
     items = task.development if sealed is None else ITEMS.validate_json(sealed)
     # The task's timeout was chosen for the development items.

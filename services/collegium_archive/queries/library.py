@@ -1,13 +1,16 @@
 """Papers as a given reader may see them."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from collegium.api.papers import Hit, Paper
+from collegium.api.papers import Hit, Paper, SearchResult
 from collegium.api.plan import Agent
 from collegium.decisions.lifecycle.state import CampaignState
+from collegium.decisions.paper_verdicts import with_verdict
+from collegium.decisions.refusals import NotFound
 from collegium.decisions.strategies import STRATEGIES
 from collegium_archive.stores.campaigns import CampaignStore
-from collegium_archive.stores.papers import PaperStore, not_found
+from collegium_archive.stores.papers import PaperStore, not_found, withdrawn
 from collegium_archive.stores.search.index import SearchIndex
 from collegium_archive.stores.search.vectors import Where
 
@@ -25,18 +28,36 @@ class LibraryQuery:
         among = None
         if scope.author and not scope.published:
             among = self.papers.own_and_uploaded(campaign.namespace, campaign.uid, agent.name)
-        return Where(campaign.namespace, campaign.spec.library, among)
+        return self.for_agents(Where(campaign.namespace, campaign.spec.library, among))
+
+    def for_agents(self, where: Where) -> Where:
+        """A report has sealed figures, and the same sealed items may judge the reader's campaign."""
+        return replace(where, besides=self.papers.reports(where.namespace), with_verdicts=False)
 
     def get(self, number: int, where: Where) -> Paper:
         paper = self.papers.get(number)
         is_in_library = paper.namespace == where.namespace and where.library in (None, paper.library)
-        if not is_in_library or (where.among is not None and number not in where.among):
+        is_chosen = (where.among is None or number in where.among) and number not in (where.besides or ())
+        if not is_in_library or not is_chosen:
             raise not_found(number)
-        return self._with_verdict(paper)
+        if paper.withdrawn:
+            raise withdrawn(number)
+        return self._with_verdict(paper) if where.with_verdicts else paper
 
-    async def search(self, words: str, where: Where, limit: int) -> list[Hit]:
+    async def search(self, words: str, where: Where, limit: int) -> SearchResult:
         found = await self.index.find(words, where, limit)
-        return [Hit(paper=self.get(number, where), similarity=similarity) for number, similarity in found]
+        hits = []
+        for one in found.papers:
+            # While the search was under way, an upload may have been withdrawn, or a report written.
+            with suppress(NotFound):
+                paper = self.get(one.paper, where)
+                if where.with_verdicts or paper.kind != "report":
+                    hits.append(
+                        Hit(
+                            paper=paper, similarity=one.similarity, passage=one.passage, is_match=one.is_match
+                        )
+                    )
+        return SearchResult(hits=hits, searched_by=found.searched_by)
 
     def of_campaign(self, uid: str, latest: int | None = None) -> list[Paper]:
         """Oldest first."""
@@ -47,9 +68,4 @@ class LibraryQuery:
 
     def _with_verdict(self, paper: Paper) -> Paper:
         """Its campaign may have judged its result since it was written."""
-        finding = self.campaigns.get(paper.campaign).finding if paper.campaign else None
-        if finding is None or finding.commit != paper.commit:
-            return paper
-        if finding.verdict not in ("Confirmed", "Reproduced", "NotConfirmed"):
-            return paper
-        return paper.model_copy(update={"verification": finding.verdict})
+        return with_verdict(paper, self.campaigns.get(paper.campaign)) if paper.campaign else paper

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from collegium.api.base import Reason
 from collegium.api.status import FINISHED
-from collegium.decisions import budget
+from collegium.decisions import budget, first_experiment
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium.decisions.strategies import STRATEGIES
 from collegium.providers import Providers
+from collegium_archive.queries.quotas import StorageQuotas
 
 LEAST_FREE_BYTES = 2**20
 DISK_FULL = Reason(
@@ -21,6 +22,7 @@ DISK_FULL = Reason(
 class Obstacles:
     providers: Providers
     folder: Path
+    quotas: StorageQuotas
 
     def of(self, campaign: CampaignState) -> Reason | None:
         if campaign.phase in FINISHED:
@@ -29,9 +31,33 @@ class Obstacles:
             return DISK_FULL
         if campaign.ended:
             return None
+        if full := self.quotas.exceeded(campaign.namespace):
+            return full
         if campaign.loaded is None:
             return campaign.task_trouble
-        return _missing_model(campaign) or self._unusable_model(campaign) or _too_small_a_budget(campaign)
+        return (
+            _missing_model(campaign) or self._unusable_model(campaign) or self._too_small_a_budget(campaign)
+        )
+
+    def enough_usd(self, campaign: CampaignState, allowed: budget.Allowance, prompt: int = 0) -> str:
+        """A budget.usd that should buy an experiment. `prompt` is the tokens of an agent's call, if known."""
+        for_agents = first_experiment.agents_nano(campaign.desired.agents, self.most_cost, prompt)
+        return first_experiment.enough_usd(campaign.spec, allowed, for_agents)
+
+    def most_cost(self, model: str, prompt: int, reply: int) -> int:
+        is_known = model.partition("/")[0] in self.providers.providers
+        tariff = self.providers.tariff(model) if is_known else None
+        return tariff.most(prompt, reply) if tariff else 0
+
+    def _too_small_a_budget(self, campaign: CampaignState) -> Reason | None:
+        """Once an experiment has run, a budget that runs out ends the search instead."""
+        if campaign.lacks_money:
+            return campaign.closing
+        if campaign.outcomes:
+            return None
+        lease_seconds = campaign.rules.timeout.total_seconds() + budget.LEASE_SLACK
+        allowed = campaign.allowance or budget.Allowance(lease_seconds=lease_seconds)
+        return budget.shortfall(campaign.spec, allowed, lambda: self.enough_usd(campaign, allowed))
 
     def _unusable_model(self, campaign: CampaignState) -> Reason | None:
         needs_a_price = campaign.spec.budget.usd is not None
@@ -55,13 +81,3 @@ def _missing_model(campaign: CampaignState) -> Reason | None:
         )
         return Reason(reason="StrategyNeedsWords", message=message)
     return None
-
-
-def _too_small_a_budget(campaign: CampaignState) -> Reason | None:
-    """Once an experiment has run, a budget that runs out ends the search instead."""
-    if campaign.outcomes:
-        return None
-    lease_seconds = campaign.rules.timeout.total_seconds() + budget.LEASE_SLACK
-    return budget.shortfall(
-        campaign.spec, campaign.allowance or budget.Allowance(lease_seconds=lease_seconds)
-    )

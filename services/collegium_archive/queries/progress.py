@@ -15,6 +15,7 @@ from collegium_archive.queries.obstacles import Obstacles
 from collegium_archive.stores.approvals import ApprovalStore
 from collegium_archive.stores.totals import Totals, TotalStore
 from collegium_archive.system import Clock
+from collegium_archive.system.settings import ArchiveSettings
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class ProgressQuery:
     approvals: ApprovalStore
     obstacles: Obstacles
     providers: Providers
+    settings: ArchiveSettings
     clock: Clock
 
     def of(self, campaign: CampaignState) -> Progress:
@@ -55,10 +57,13 @@ class ProgressQuery:
             seconds=campaign.seconds,
             agents=self._agents(campaign),
             open_runs=Counter(run.pool for run in campaign.runs),
+            ttl_after_finished=campaign.spec.ttl_after_finished,
+            deleted=campaign.deleted,
         )
 
     def _agents(self, campaign: CampaignState) -> dict[str, AgentProgress]:
-        waiting = {approval.agent: approval.as_reason() for approval in self.approvals.open(campaign.uid)}
+        asked = self.approvals.open(campaign.uid)
+        waiting = {one.agent: one.as_reason() for one in asked if campaign.awaits(one.agent)}
         return {
             name: AgentProgress(
                 stage=entry.stage,
@@ -74,7 +79,21 @@ class ProgressQuery:
         known = self.providers.providers
         models = [model for model in campaign.desired.models if model.partition("/")[0] in known]
         about_models = [notice for model in models for notice in self.providers.notices(model)]
-        return [*about_models, *campaign.notices]
+        unspent = self.bought_nothing(campaign)
+        unheard = [
+            f"Nothing is sent to {name}: {why}."
+            for name in campaign.spec.notify
+            if (why := self.settings.why_unheard(name, campaign.namespace))
+        ]
+        return [*about_models, *unheard, *campaign.notices, *([unspent] if unspent else [])]
+
+    def bought_nothing(self, campaign: CampaignState) -> str | None:
+        """What to do about a search whose money was gone before its first experiment."""
+        has_run_out = campaign.ended is not None and campaign.ended.reason == "UsdReached"
+        if not has_run_out or campaign.outcomes or campaign.allowance is None:
+            return None
+        enough = self.obstacles.enough_usd(campaign, campaign.allowance)
+        return f"budget.usd was spent before the first experiment. Give a new campaign {enough} or more."
 
 
 def spent(campaign: CampaignState, totals: list[Totals]) -> Spent:

@@ -14,6 +14,7 @@ from collegium_model_apis.reading import read
 
 CACHED_CALLS = 1024
 """A live episode's page is fetched every two seconds, and each transcript has all the earlier turns."""
+EXPIRED = "(This transcript was deleted, because it was older than this installation keeps them.)"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Transcripts:
         """For a call of an episode, only what it adds to the conversation."""
         if call.transcript is None:
             return Exchange([], [])
+        if not self._blobs.is_held(call.transcript, call.campaign):
+            return Exchange([Turn("assistant", EXPIRED)], [])
         return self._newest(call.transcript) if call.episode else self._whole(call.transcript)
 
     def _whole(self, blob: str) -> Exchange:

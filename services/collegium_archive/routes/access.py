@@ -68,10 +68,12 @@ class Requester:
         """Those that it may read. An agent has its campaign's library, whichever it asks for."""
         self.require("owner", "operator", "agent")
         self.require_namespace(namespace)
+        papers = part(self._request, LibraryQuery)
         if self.claims.campaign is None:
-            return Where(namespace, library)
+            is_guest = GUEST_HEADER in self._request.headers
+            return papers.for_agents(Where(namespace, library)) if is_guest else Where(namespace, library)
         campaign = self.campaign(self.claims.campaign, "agent")
-        return part(self._request, LibraryQuery).seen_by(campaign, self.agent(campaign))
+        return papers.seen_by(campaign, self.agent(campaign))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, File, Request, Response, UploadFile
 from fastapi.responses import JSONResponse, RedirectResponse
 
+from collegium_archive.commands.inbox import Inbox, Intake
 from collegium_archive.commands.uploads import UploadCommands
 from collegium_archive.queries.library import LibraryQuery
 from collegium_archive.routes.access import AsAnyone, Requester
@@ -22,17 +23,20 @@ async def search(caller: AsAnyone, request: Request, library: Given[LibraryQuery
     where = caller.papers_in(_namespace(caller), LIBRARY)
     if not q.strip():
         return JSONResponse({"error": "No query provided"}, 400)
+    found = await library.search(q[:4000], where, RESULTS)
     results = [
         {
             "id": hit.paper.id,
             "filename": hit.paper.filename,
             "similarity": hit.similarity,
+            "passage": hit.passage,
+            "is_match": hit.is_match,
             "pdf_url": str(request.url_for("uploaded", filename=hit.paper.filename)),
             **hit.paper.model_dump(include={"title", "metric", "score", "verification"}),
         }
-        for hit in await library.search(q[:4000], where, RESULTS)
+        for hit in found.hits
     ]
-    return JSONResponse({"query": q, "results": results})
+    return JSONResponse({"query": q, "results": results, "searched_by": found.searched_by})
 
 
 @router.post("/upload")
@@ -44,12 +48,13 @@ async def upload(
 
 
 @router.get("/update")
-async def update(caller: AsAnyone, commands: Given[UploadCommands]) -> Response:
-    """Takes in the PDFs that were copied into the state folder's uploads/."""
+async def update(caller: AsAnyone, inbox: Given[Inbox]) -> Response:
+    """Takes in the PDFs that were copied into the state folder's uploads/, or into a watched folder."""
     namespace = _namespace(caller)
-    # The folder belongs to no tenant, so only the person at the machine may take from it.
-    refused = await commands.upload_inbox(namespace, LIBRARY) if caller.claims.namespace is None else []
-    return JSONResponse({"message": "Uploaded documents updated", "refused": refused})
+    # The folders belong to no tenant, so only the person at the machine may take from them.
+    intake = await inbox.take(namespace, LIBRARY) if caller.claims.namespace is None else Intake()
+    added = [paper.model_dump(include={"id", "title", "filename"}) for paper in intake.added]
+    return JSONResponse({"message": "Uploaded documents updated", "added": added, "refused": intake.refused})
 
 
 @router.get("/uploads/{filename}")

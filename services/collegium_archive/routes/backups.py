@@ -20,6 +20,12 @@ async def back_up(commands: Given[BackupCommands]) -> Response:
     return FileResponse(made, media_type="application/x-tar", background=clean_up)
 
 
+@router.put("/backup/kept", status_code=204)
+async def note_kept(commands: Given[BackupCommands]) -> None:
+    """For the alert on missed backups."""
+    commands.note_kept()
+
+
 @router.post("/backup")
 async def restore(request: Request, commands: Given[BackupCommands]) -> dict[str, int]:
     return {"campaigns": await commands.restore(request.stream())}

@@ -63,9 +63,9 @@ async def changes(
     """Without a cursor of this process, every campaign."""
     heartbeats.from_driver()
     if signals.since(cursor) == []:
-        await signals.until(ANY, lambda: signals.since(cursor) or None, wait)
+        await signals.until(ANY, lambda: signals.since(cursor) != [] or None, wait)
     uids = signals.since(cursor)
-    changed = store.all() if uids is None else map(store.get, uids)
+    changed = store.all() if uids is None else store.found(uids)
     return Changes(cursor=signals.cursor, campaigns=[progress.of(campaign) for campaign in changed])
 
 
@@ -117,12 +117,15 @@ async def reindex(caller: AsAnyone, commands: Given[IndexCommands]) -> dict[str,
 
 
 @router.get("/campaigns/{uid}/approvals")
-async def approvals(campaign: AsOwner, commands: Given[ApprovalCommands]) -> list[Approval]:
-    return commands.waiting(campaign)
+async def approvals(
+    campaign: AsOwner, commands: Given[ApprovalCommands], decided: bool = False
+) -> list[Approval]:
+    """Those that wait, or else those that have been decided."""
+    return commands.all_decided(campaign.uid) if decided else commands.waiting(campaign)
 
 
 @router.put("/campaigns/{uid}/approvals/{number}", status_code=204)
 async def decide(
-    campaign: AsOwner, number: Number, decision: Decision, commands: Given[ApprovalCommands]
+    campaign: AsOwner, caller: AsAnyone, number: Number, decision: Decision, commands: Given[ApprovalCommands]
 ) -> None:
-    commands.decide(campaign.uid, number, decision)
+    commands.decide(campaign.uid, number, decision, caller.claims.user)

@@ -5,7 +5,7 @@ import logging
 import sqlite3
 
 from fastapi.exceptions import RequestValidationError
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, InternalError, OperationalError
 from starlette.exceptions import HTTPException
 
 from collegium.api.base import CollegiumError, Reason, explain
@@ -34,6 +34,7 @@ ANSWERED = (
     UnicodeError,
     OSError,
     OperationalError,
+    InternalError,
     sqlite3.OperationalError,
 )
 """Any other error is a fault in the archive, and gives a 500."""
@@ -58,8 +59,8 @@ def _as_refusal(error: Exception) -> Refusal:
     if isinstance(error, CollegiumError):
         return refusals.Invalid(type(error).__name__, str(error))
     log.error("Storage failed", exc_info=error)
-    cause = error.orig if isinstance(error, OperationalError) else error
+    cause = error.orig if isinstance(error, DBAPIError) else error
     is_full = getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
     if is_full or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
         return refusals.OutOfSpace(DISK_FULL.reason, DISK_FULL.message)
-    return refusals.Unavailable("StorageFailed", f"The archive could not use its disk: {cause}")
+    return refusals.Unavailable("StorageFailed", f"The archive could not use its storage: {cause}")

@@ -11,17 +11,22 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from collegium.api.runs import MAX_OUTPUT_BYTES
-from collegium.decisions.refusals import Forbidden, Refusal, TooLarge, Unauthenticated
-from collegium.tokens import Claims, InvalidToken, verify
+from collegium.decisions.refusals import Forbidden, TooLarge, Unauthenticated
+from collegium.tokens import Claims
 from collegium_archive.papers import pdf_text
+from collegium_archive.routes.errors import ANSWERED
 
 MIB = 2**20
-OPEN_PATHS = re.compile(r"/healthz|/metrics|/login|/static/[\w.]+")
+OPEN_PATHS = re.compile(r"/healthz|/metrics|/login|/logout|/api/v1/sessions|/static/[\w.]+")
+"""Those that need a token check it themselves."""
 COOKIE = "collegium-token"
 LOCAL_OWNER = Claims(role="owner")
 """Whoever sits at the machine, under `collegium serve`. It owns every namespace of the state folder."""
+_CLONING = re.compile(r"/api/v1/campaigns/[\w-]+/git/git-upload-pack")
 _LIMITS = (
     (re.compile(r"^/api/v1/backup$"), 2**20 * MIB),
+    # Rows take more room as JSON than in their files.
+    (re.compile(r"/loaded-task$"), 1024 * MIB),
     (re.compile(r"/tasks?$"), 96 * MIB),
     (re.compile(r"^/api/v1/runs/\d+/outputs/"), MAX_OUTPUT_BYTES),
     (re.compile(r"/uploads?$"), pdf_text.MAX_BYTES + MIB),
@@ -33,13 +38,13 @@ class Gate:
     def __init__(
         self,
         app: ASGIApp,
-        key: str,
+        claims_of: Callable[[str], Claims],
         without_login: bool,
         refuse: Callable[[Request, Exception], Awaitable[Response]],
     ) -> None:
         self._refuse = refuse
         self._app = app
-        self._key = key
+        self._claims_of = claims_of
         self._without_login = without_login
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -50,8 +55,9 @@ class Gate:
         limit = next(limit for pattern, limit in _LIMITS if pattern.search(scope["path"]))
         try:
             scope["claims"] = self._claims(request)
+            _check_writing(request, scope["claims"])
             _check_size(request, limit)
-        except Refusal as refusal:
+        except ANSWERED as refusal:
             response = await self._refuse(request, refusal)
             if isinstance(refusal, Unauthenticated) and "/git/" in scope["path"]:
                 response.headers["WWW-Authenticate"] = 'Basic realm="Collegium"'
@@ -60,9 +66,7 @@ class Gate:
         await self._app(scope, _bounded(receive, limit), send)
 
     def _claims(self, request: Request) -> Claims:
-        token = request.headers.get("x-collegium-token") or _credential(
-            request.headers.get("authorization", "")
-        )
+        token = token_of(request)
         if not token:
             # A browser sends its cookie, and reaches loopback, whichever site's page tells it to.
             check_origin(request)
@@ -70,10 +74,22 @@ class Gate:
                 _check_host(request)
                 return LOCAL_OWNER
             token = request.cookies.get(COOKIE, "")
-        try:
-            return verify(token, self._key)
-        except InvalidToken as error:
-            raise Unauthenticated("InvalidToken", str(error)) from None
+        return self._claims_of(token)
+
+
+def token_of(request: Request) -> str:
+    return request.headers.get("x-collegium-token") or _credential(request.headers.get("authorization", ""))
+
+
+def _check_writing(request: Request, claims: Claims) -> None:
+    """Git reads with a POST, and Agent Laboratory's /update writes with a GET."""
+    path = request.scope["path"]
+    only_reads = request.method in ("GET", "HEAD") or _CLONING.fullmatch(path)
+    if claims.read_only and (not only_reads or path == "/update"):
+        message = (
+            f"{claims.user} may only read: that needs the right to update campaigns in {claims.namespace}."
+        )
+        raise Forbidden("ReadOnly", message)
 
 
 def _credential(authorization: str) -> str:

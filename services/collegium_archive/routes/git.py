@@ -5,9 +5,10 @@ import zlib
 from pathlib import Path
 from typing import Annotated
 
+from dulwich.errors import GitProtocolError
 from fastapi import APIRouter, Depends, Request, Response
 
-from collegium.decisions.refusals import Conflict
+from collegium.decisions.refusals import Conflict, Invalid
 from collegium_archive.routes.access import AsReader
 from collegium_archive.routes.parts import Given
 from collegium_archive.stores.record import cloning
@@ -39,7 +40,10 @@ async def upload_pack(repository: Repository, request: Request) -> Response:
     body = await request.body()
     if request.headers.get("content-encoding") == "gzip":
         body = zlib.decompressobj(wbits=31).decompress(body, MAX_REQUEST_BYTES)
-    answer = await asyncio.to_thread(cloning.upload_pack, repository, body)
+    try:
+        answer = await asyncio.to_thread(cloning.upload_pack, repository, body)
+    except GitProtocolError:
+        raise Invalid("Invalid", "That is not a request that Git would send.") from None
     return Response(answer, media_type="application/x-git-upload-pack-result")
 
 

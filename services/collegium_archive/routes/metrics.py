@@ -7,7 +7,7 @@ from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 
 from collegium.api.runs import Outcome, Pool
-from collegium.api.status import Phase
+from collegium.api.status import FINISHED, Phase
 from collegium.decisions.budget import NANO
 from collegium.decisions.lifecycle.state import CampaignState
 from collegium_archive.queries.progress import ProgressQuery, budgets
@@ -33,11 +33,15 @@ DESCRIPTIONS = {
     "gpu_seconds_total": "GPU time, summed over all runs.",
     "papers_total": "Papers by agents.",
     "failed_agents": "Agents that have reported a failure.",
+    "waiting_approvals": "Stages that wait for a person's approval.",
 }
 
 
 class CampaignMetrics(Collector):
-    def __init__(self, campaigns: CampaignStore, totals: TotalStore, progress: ProgressQuery) -> None:
+    def __init__(
+        self, campaigns: CampaignStore, totals: TotalStore, progress: ProgressQuery, namespace: str | None
+    ) -> None:
+        self._namespace = namespace
         self._campaigns = campaigns
         self._totals = totals
         self._progress = progress
@@ -52,9 +56,13 @@ class CampaignMetrics(Collector):
             for name, text in DESCRIPTIONS.items()
         }
         # Of two campaigns that have had one name, the later is shown.
-        latest = {(c.namespace, c.desired.name): c for c in self._campaigns.all()}
+        latest = {
+            (c.namespace, c.desired.name): c for c in self._campaigns.all(self._namespace) if not c.deleted
+        }
+        watched = {_library(campaign) for campaign in latest.values() if _has_a_program_at_work(campaign)}
         for (namespace, name), campaign in latest.items():
-            for family, value, labels in self._samples(campaign):
+            scores = _scores(campaign, with_sealed=_library(campaign) not in watched)
+            for family, value, labels in (*self._samples(campaign), *scores):
                 labels = {"namespace": namespace, "campaign": name} | labels
                 families[family].add_sample(f"collegium_{family}", labels, value)
         yield from families.values()
@@ -79,8 +87,8 @@ class CampaignMetrics(Collector):
         yield "gpu_seconds_total", campaign.gpu_seconds, {}
         yield "papers_total", campaign.papers, {}
         yield "failed_agents", sum(agent.failure is not None for agent in now.agents.values()), {}
+        yield "waiting_approvals", sum(agent.waiting is not None for agent in now.agents.values()), {}
         yield from self._costs(campaign)
-        yield from _scores(campaign)
         yield from _budgets(campaign)
 
     def _costs(self, campaign: CampaignState) -> Iterator[Sample]:
@@ -93,12 +101,23 @@ class CampaignMetrics(Collector):
             yield "tokens_total", totals.output_tokens, labels | {"direction": "output"}
 
 
-def _scores(campaign: CampaignState) -> Iterator[Sample]:
+def _library(campaign: CampaignState) -> tuple[str, str]:
+    return campaign.namespace, campaign.spec.library
+
+
+def _has_a_program_at_work(campaign: CampaignState) -> bool:
+    """An agent.command can ask for any path of the archive, and the metrics may need no token."""
+    is_at_work = campaign.phase not in FINISHED and not campaign.ended
+    return is_at_work and any(agent.spec.command for agent in campaign.desired.agents)
+
+
+def _scores(campaign: CampaignState, with_sealed: bool) -> Iterator[Sample]:
+    finding = campaign.finding if with_sealed else None
     scores = {
         "baseline": campaign.baseline.score if campaign.baseline else None,
         "best": campaign.best.score if campaign.best else None,
-        "sealed": campaign.finding.score if campaign.finding else None,
-        "sealed_baseline": campaign.finding.baseline if campaign.finding else None,
+        "sealed": finding.score if finding else None,
+        "sealed_baseline": finding.baseline if finding else None,
     }
     yield from (("score", score, {"kind": kind}) for kind, score in scores.items() if score is not None)
 

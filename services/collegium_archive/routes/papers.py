@@ -5,11 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from collegium.api.papers import Draft, Hit, Objections, Paper, Reading
+from collegium.api.papers import Document, Draft, Hit, Objections, Paper, Reading, SearchResult
 from collegium.api.scalars import Name
 from collegium.decisions.refusals import NotFound
 from collegium_archive.commands.papers import PaperCommands
 from collegium_archive.commands.uploads import UploadCommands
+from collegium_archive.papers.editions import Editions
 from collegium_archive.papers.formats import FORMATS
 from collegium_archive.queries.library import LibraryQuery
 from collegium_archive.routes.access import AsAgent, AsAnyone, AsOwner, Key, Namespace, Number
@@ -18,6 +19,7 @@ from collegium_archive.stores.papers import PaperStore, not_found
 
 router = APIRouter()
 Words = Annotated[str, Query(pattern=r"\S", max_length=4000)]
+Version = Annotated[int | None, Query(ge=1, le=2)]
 Limit = Annotated[int, Query(ge=1, le=50)]
 
 
@@ -41,6 +43,19 @@ async def search(
     library: Name | None = None,
     limit: Limit = 5,
 ) -> list[Hit]:
+    return (await papers.search(q, caller.papers_in(namespace, library), limit)).hits
+
+
+@router.get("/namespaces/{namespace}/papers/search")
+async def search_papers(
+    caller: AsAnyone,
+    namespace: Namespace,
+    q: Words,
+    papers: Given[LibraryQuery],
+    library: Name | None = None,
+    limit: Limit = 5,
+) -> SearchResult:
+    """The hits of `/search`, and whether they were found by meaning or by words."""
     return await papers.search(q, caller.papers_in(namespace, library), limit)
 
 
@@ -65,8 +80,17 @@ async def paper(paper: ReadablePaper) -> Paper:
 
 
 @router.get("/papers/{number}/files/{name}")
-async def file(paper: ReadablePaper, name: str, papers: Given[PaperStore]) -> Response:
-    return await paper_file(papers, paper, name)
+async def file(
+    caller: AsAnyone,
+    paper: ReadablePaper,
+    name: str,
+    papers: Given[PaperStore],
+    editions: Given[Editions],
+    version: Version = None,
+) -> Response:
+    """`version=1` gives it as it was written, without its verdict and its ablation."""
+    is_latest = paper.campaign and version != 1 and caller.papers_in(paper.namespace).with_verdicts
+    return await paper_file(papers, paper, name, editions.document(paper.id) if is_latest else None)
 
 
 @router.get("/campaigns/{uid}/papers")
@@ -97,12 +121,15 @@ async def read_arxiv(
     return await commands.read_arxiv(author.campaign.uid, author.agent, q, limit)
 
 
-async def paper_file(papers: PaperStore, paper: Paper, name: str) -> Response:
+async def paper_file(
+    papers: PaperStore, paper: Paper, name: str, edition: Document | None = None
+) -> Response:
+    """Without an `edition`, of the paper as it was stored."""
     content: bytes | None = None
     if paper.kind == "upload":
         content = papers.source(paper) if name == "paper.pdf" else None
     elif name in FORMATS:
-        content = await asyncio.to_thread(FORMATS[name][1], papers.document(paper))
+        content = await asyncio.to_thread(FORMATS[name][1], edition or papers.document(paper))
     if content is None:
         raise NotFound("FileNotFound", f"Paper {paper.id} has no {name}.")
     return Response(content, media_type=FORMATS[name][0], headers={"X-Content-Type-Options": "nosniff"})

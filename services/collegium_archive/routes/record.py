@@ -5,7 +5,6 @@ from random import Random
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import FileResponse
 
 from collegium.api.agents import ScoredItem
 from collegium.api.record import Contribution, Match, Node, Script, Solution, Tally
@@ -13,6 +12,7 @@ from collegium.api.task import Packages, TaskFiles
 from collegium.decisions.refusals import NotFound
 from collegium_archive.queries.circumstances import Circumstances
 from collegium_archive.routes.access import AsOwner, AsReader
+from collegium_archive.routes.downloads import download
 from collegium_archive.routes.parts import Given
 from collegium_archive.stores.blobs import BlobStore
 from collegium_archive.stores.record.clusters import ClusterStore
@@ -97,7 +97,7 @@ async def output(
     blob = runs.outputs(campaign.uid, commit).get(path)
     if blob is None:
         raise NotFound("OutputNotFound", f"Contribution {commit} has no output {path}.")
-    return FileResponse(blobs.folder.path(blob), media_type="application/octet-stream")
+    return await download(blobs.files, blob)
 
 
 @router.get("/packages")

@@ -1,9 +1,9 @@
 """Routes by which a referee takes runs and reports on them."""
 
 import time
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse
+from fastapi import APIRouter, Query, Request, Response
 
 from collegium.api.runs import Bundle, Heartbeat, Lease, Report, Texts, Vectors
 from collegium.api.scalars import FilePath
@@ -12,6 +12,7 @@ from collegium.decisions.refusals import Conflict
 from collegium_archive.commands.runs import RunCommands
 from collegium_archive.queries.leases import LeaseQuery
 from collegium_archive.routes.access import AsAnyone, AsReferee, AsRefereeOfRun, Key, Wait
+from collegium_archive.routes.downloads import download
 from collegium_archive.routes.parts import Given
 from collegium_archive.stores.blobs import BlobStore
 from collegium_archive.stores.runs import RunStore
@@ -31,7 +32,7 @@ async def bundle(referee: AsReferee, leases: Given[LeaseQuery]) -> Response:
 async def compiled(referee: AsReferee, runs: Given[RunStore], blobs: Given[BlobStore]) -> Response:
     """What compilers cached during the baseline's run, as a tar file."""
     blob = runs.baseline_output(referee.campaign.uid)
-    return FileResponse(blobs.folder.path(blob)) if blob else Response(status_code=204)
+    return await download(blobs.files, blob) if blob else Response(status_code=204)
 
 
 @router.post("/campaigns/{uid}/leases", response_model=Lease)
@@ -60,12 +61,30 @@ async def lease(
 async def heartbeat(
     run: AsRefereeOfRun, beat: Heartbeat, commands: Given[RunCommands], live: Given[LiveOutput]
 ) -> None:
-    live.keep(commands.heartbeat(run, beat.epoch), beat)
+    live.keep(run.campaign, commands.heartbeat(run, beat.epoch), beat)
 
 
-@router.post("/runs/{number}/report", status_code=204)
-async def report(run: AsRefereeOfRun, report: Report, commands: Given[RunCommands]) -> None:
+@router.post("/runs/{number}/report", status_code=204, responses={200: {"model": Lease}})
+async def report(
+    run: AsRefereeOfRun,
+    report: Report,
+    commands: Given[RunCommands],
+    lease: Annotated[str | None, Query(min_length=1, max_length=200)] = None,
+    tenure: bool = False,
+) -> Response:
+    """With `lease`, an idempotency key, it then answers as a request for a lease would, without waiting.
+
+    A second request would queue behind those of the agent that the result wakes, with the sandbox idle.
+    """
     await commands.report(run, report)
+    found = lease and commands.lease(
+        run.campaign, LeaseAsked(run.pool, lease, is_used=True, has_tenure=tenure)
+    )
+    return (
+        Response(found.model_dump_json(), media_type="application/json")
+        if found
+        else Response(status_code=204)
+    )
 
 
 @router.put("/runs/{number}/outputs/{path:path}", status_code=204)

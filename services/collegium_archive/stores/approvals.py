@@ -43,6 +43,9 @@ class ApprovalStore:
     def open(self, uid: str) -> list[Approval]:
         return self._select(_OPEN, uid=uid)
 
+    def decided(self, uid: str) -> list[Approval]:
+        return self._select(_OF_CAMPAIGN.filter_by(open=False), uid=uid)
+
     def find(self, uid: str, **columns: Any) -> Approval | None:
         """By `id`, or by `agent` and `key`."""
         return next(iter(self._select(_OF_CAMPAIGN.filter_by(**columns), uid=uid)), None)

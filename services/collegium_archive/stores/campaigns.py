@@ -15,6 +15,7 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    false,
     insert,
     select,
     update,
@@ -80,6 +81,9 @@ STATES = Table(
     Column("failure", Json(Reason)),
     Column("report", BigInteger),
     Column("unconfined", Json(tuple[str, ...])),
+    Column("deleted", Boolean, nullable=False, server_default=false()),
+    Column("finished_at", Double),
+    Column("expires_at", Double),
     Index("campaigns_active", "active"),
 )
 AGENTS = Table(
@@ -138,6 +142,7 @@ class CampaignStore:
             return cached.state
         stamp = self._database.value(_LOCKED_STAMP if lock else _STAMP, uid=uid)
         if stamp is None:
+            self._cache.pop(uid, None)
             return None
         state = cached.state if cached and cached.stamp == stamp else self._load(uid)
         self._cache[uid] = _Cached(state, stamp, era)
@@ -155,7 +160,14 @@ class CampaignStore:
         return self._database.column(query.filter_by(namespace=namespace) if namespace else query)
 
     def all(self, namespace: str | None = None) -> list[CampaignState]:
-        return [self.get(uid) for uid in self.uids(namespace)]
+        return self.found(self.uids(namespace))
+
+    def found(self, uids: list[str]) -> list[CampaignState]:
+        """Less those that have been purged."""
+        return [campaign for campaign in map(self.find, uids) if campaign]
+
+    def expired(self, now: float) -> list[CampaignState]:
+        return self.found(self._database.column(select(STATES.c.campaign).where(STATES.c.expires_at <= now)))
 
     def active_uids(self, namespace: str | None = None) -> list[str]:
         return self._database.column(_ACTIVE_IN if namespace else _ACTIVE, namespace=namespace)
@@ -171,7 +183,8 @@ class CampaignStore:
         """Writes what differs. It returns `new`, with an id and a seed for each run that had none."""
         uid, stamp = new.uid, uuid4().hex
         if new.desired is not old.desired:
-            self._database.run(update(CAMPAIGNS).filter_by(uid=uid).values(desired=new.desired))
+            wanted = update(CAMPAIGNS).filter_by(uid=uid)
+            self._database.run(wanted.values(desired=new.desired, namespace=new.namespace))
         if new.agents is not old.agents:
             for name, entry in new.agents.items():
                 if entry is not old.agents.get(name):
@@ -185,6 +198,8 @@ class CampaignStore:
             columns |= _counts(new)
         if new.active != old.active:
             columns["active"] = new.active
+        if new.expires_at != old.expires_at:
+            columns["expires_at"] = new.expires_at
         self._database.run(_UPDATE, uid=uid, stamp=stamp, **columns)
         self._cache[uid] = _Cached(new, stamp, self._database.era)
         return new

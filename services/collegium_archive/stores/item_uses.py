@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Integer, Table, Text, select
+from sqlalchemy import Boolean, Column, Integer, Table, Text, delete, literal, select
 
 from collegium.api.task import Item
 from collegium.decisions.lifecycle.state import CampaignState
-from collegium_archive.stores.database import TABLES, AnyRow, Database
+from collegium_archive.stores.database import TABLES, Database
+from collegium_archive.stores.prepared import AnyRow
 
 ITEMS_IN_A_QUERY = 10_000
 ITEM_USES = Table(
@@ -37,8 +38,20 @@ class ItemUseStore:
     def unseen(self, campaign: CampaignState, items: list[Item]) -> list[Item]:
         """Those whose whole group the library has never used for development."""
         developed = {use.item for use in self._uses(campaign, items) if use.developed}
-        spoiled = {item.group for item in items if item.id in developed}
+        spoiled = {item.group for item in items if developed.intersection([item.id, *item.aliases])}
         return [item for item in items if item.group not in spoiled]
+
+    def move(self, old: str, new: str) -> None:
+        """Where both namespaces have used an item, their uses add up."""
+        columns = [literal(new), *list(ITEM_USES.c)[1:]]
+        moved = self._database.insert(ITEM_USES)
+        moved = moved.from_select(ITEM_USES.c.keys(), select(*columns).where(ITEM_USES.c.namespace == old))
+        both = {
+            "developed": ITEM_USES.c.developed | moved.excluded.developed,
+            "sealed": ITEM_USES.c.sealed + moved.excluded.sealed,
+        }
+        self._database.run(moved.on_conflict_do_update(index_elements=ITEM_USES.primary_key, set_=both))
+        self._database.run(delete(ITEM_USES).filter_by(namespace=old))
 
     def _count(
         self, campaign: CampaignState, items: list[Item], first: dict[str, Any], again: dict[str, Any]
@@ -59,4 +72,4 @@ class ItemUseStore:
 
 
 def _ids(items: list[Item]) -> list[str]:
-    return sorted({item.id for item in items})
+    return sorted({name for item in items for name in (item.id, *item.aliases)})

@@ -1,4 +1,7 @@
-"""What each idempotency key was answered, so that a repeated write does nothing and hears the same."""
+"""What each idempotency key was answered, so that a repeated write does nothing and hears the same.
+
+An ablation is stored nowhere else, so replies must last as long as their campaign.
+"""
 
 from typing import TypeVar
 
@@ -32,6 +35,12 @@ class ReplyStore:
     def find(self, uid: str, author: str, key: str, kind: type[Kept]) -> Kept | None:
         reply = self._database.value(_FIND, uid=uid, author=author, key=f"{kind.__name__}:{key}")
         return kind.model_validate_json(reply) if reply else None
+
+    def all(self, uid: str, author: str, kind: type[Kept]) -> list[Kept]:
+        """In no particular order."""
+        is_of_kind = REPLIES.c.key.startswith(f"{kind.__name__}:")
+        query = select(REPLIES.c.reply).filter_by(campaign=uid, author=author).where(is_of_kind)
+        return [kind.model_validate_json(reply) for reply in self._database.column(query)]
 
     def keep(self, uid: str, author: str, key: str, reply: Model) -> None:
         key = f"{type(reply).__name__}:{key}"

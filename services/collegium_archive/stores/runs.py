@@ -145,6 +145,10 @@ class RunStore:
         query = select(RUNS.c.report).filter_by(campaign=uid, state="done", kind="sealed", subject=subject)
         return self._database.column(query.order_by(RUNS.c.id))
 
+    def first_sealed(self, uid: str, subject: str) -> RunSummary:
+        query = _SUMMARIES.filter_by(campaign=uid, kind="sealed", subject=subject)
+        return RunSummary(*self._database.rows(query.order_by(RUNS.c.id).limit(1))[0])
+
     def discard_sealed(self, uid: str) -> None:
         """The rows stay, since calls refer to them. With no subject, no finding reads them."""
         self._database.run(update(RUNS).filter_by(campaign=uid, kind="sealed").values(subject=None))

@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 from pydantic import TypeAdapter
-from sqlalchemy import Column, Table, Text, select
+from sqlalchemy import Column, Table, Text, delete, select
 
 from collegium.api.task import Item, Task
 from collegium.decisions.lifecycle.state import CampaignState
-from collegium_archive.stores.blobs import BlobStore
+from collegium_archive.stores.blobs import BlobStore, Holder
 from collegium_archive.stores.database import TABLES, Database
 
 ITEMS = TypeAdapter(list[Item])
@@ -29,6 +29,19 @@ class TaskStore:
         """Knowing a digest is not enough to use a task: it must have been pushed to the namespace."""
         grant = self._database.insert(TASKS).on_conflict_do_nothing()
         self._database.run(grant, namespace=namespace, digest=digest)
+        self._blobs.hold(digest, Holder.pushed_tasks(namespace))
+
+    def hold(self, campaign: CampaignState) -> None:
+        """Keeps the task that a campaign has just pinned, for as long as the campaign is kept."""
+        for digest in {campaign.task or campaign.task_blob, campaign.task_blob}:
+            self._blobs.hold(digest, Holder.campaign(campaign))
+
+    def remove(self, namespace: str) -> None:
+        self._database.run(delete(TASKS).filter_by(namespace=namespace))
+        self._blobs.release(Holder.pushed_tasks(namespace))
+
+    def move(self, old: str, new: str) -> None:
+        self._database.move_rows(TASKS, old, new)
 
     def is_granted(self, namespace: str, digest: str) -> bool:
         return self._database.row(select(TASKS).filter_by(namespace=namespace, digest=digest)) is not None

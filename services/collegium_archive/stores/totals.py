@@ -103,6 +103,21 @@ class TotalStore:
         key = {f"of_{name}": getattr(call, name) for name in _KEY}
         self._database.run(_CREDIT, **key, improved=int(gain > 0), gained=gain)
 
+    def keep_spending(self, uid: str) -> None:
+        """Before a campaign is purged. What it spent stays in its months' sums, under no campaign's name."""
+        months = (_sum.namespace, _sum.provider, _sum.month)
+        spending = select(*months, total(_sum.cost)).filter_by(campaign=uid).group_by(*months)
+        for namespace, provider, month, cost in self._database.rows(spending):
+            key = {
+                "campaign": f"purged:{namespace}",
+                "month": month,
+                "model": provider,
+                "lab": "",
+                "stage": "",
+            }
+            charges = dict.fromkeys(_CHARGES, 0) | {"cost": cost, "shortest_reply": None, "longest_reply": 0}
+            self._database.run(self._add, **key, namespace=namespace, provider=provider, **charges)
+
     def of_campaign(self, uid: str) -> list[Totals]:
         return [Totals(*row) for row in self._database.rows(_OF_CAMPAIGN, uid=uid)]
 

@@ -32,9 +32,11 @@ def drafted(staging: Path) -> Iterator[BinaryIO]:
         path.unlink(missing_ok=True)
 
 
-def keep_draft(draft: BinaryIO, path: Path) -> None:
+def move(file: Path, path: Path) -> None:
     """It is on the disk when this returns."""
-    _move(draft, path)
+    _sync(file)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file.replace(path)
     _sync(path.parent)
     _sync(path.parent.parent)
 
@@ -42,14 +44,10 @@ def keep_draft(draft: BinaryIO, path: Path) -> None:
 def _put(path: Path, content: bytes, staging: Path) -> None:
     with drafted(staging) as draft:
         draft.write(content)
-        _move(draft, path)
-
-
-def _move(draft: BinaryIO, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft.flush()
-    os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
+        draft.flush()
+        os.fsync(draft.fileno())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Path(draft.name).replace(path)
 
 
 def flush(paths: Iterable[Path], root: Path) -> None:

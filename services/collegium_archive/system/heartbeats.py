@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from collegium.decisions.lifecycle.events import Heard
 from collegium_archive.system import Clock
+from collegium_archive.system.peers import Peers
 
 
 @dataclass
@@ -15,23 +16,38 @@ class _Moments:
 
 
 class Heartbeats:
-    def __init__(self, clock: Clock) -> None:
+    """Every replica hears all of them, since any may be the next to tick."""
+
+    def __init__(self, peers: Peers, clock: Clock) -> None:
+        self._peers = peers
         self._clock = clock
         self._driver_at = 0.0
         self._by_campaign: defaultdict[str, _Moments] = defaultdict(_Moments)
+        peers.on("heard", self._note)
 
     def from_driver(self) -> None:
         """The operator or the local runner, which attends to every campaign."""
-        self._driver_at = self._clock()
+        self._peers.tell("heard", "driver")
 
     def about_campaign(self, uid: str) -> None:
-        self._by_campaign[uid].attended_at = self._clock()
+        self._peers.tell("heard", "anyone", uid)
 
     def from_agent(self, uid: str) -> None:
-        self._by_campaign[uid].agents_at = self._clock()
+        self._peers.tell("heard", "agent", uid)
 
     def from_run(self, uid: str, run: int) -> None:
-        self._by_campaign[uid].runs_at[run] = self._clock()
+        self._peers.tell("heard", "run", uid, run)
+
+    def _note(self, who: str, uid: str = "", run: int = 0) -> None:
+        now = self._clock()
+        if who == "driver":
+            self._driver_at = now
+        elif who == "anyone":
+            self._by_campaign[uid].attended_at = now
+        elif who == "agent":
+            self._by_campaign[uid].agents_at = now
+        else:
+            self._by_campaign[uid].runs_at[run] = now
 
     def heard(self, uid: str) -> Heard:
         moments = self._by_campaign[uid]

@@ -1,11 +1,14 @@
 """What runs have printed so far. It is kept in memory only, since the next heartbeat brings it again."""
 
+import json
+
 from cachetools import LRUCache
 
 from collegium.api.record import PLATFORM
 from collegium.api.runs import Heartbeat, OpenRun
 from collegium.decisions.lifecycle.state import CampaignState, Run
 from collegium_archive.system import Clock
+from collegium_archive.system.peers import MOST_BYTES, Peers
 
 MOST_RUNS = 2048
 _DESCRIPTIONS = {
@@ -16,19 +19,25 @@ _DESCRIPTIONS = {
 
 
 class LiveOutput:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, peers: Peers, clock: Clock) -> None:
+        self._peers = peers
         self._clock = clock
-        self._heartbeats: LRUCache[tuple[int, int], Heartbeat] = LRUCache(MOST_RUNS)
+        self._heartbeats: LRUCache[tuple[str, int, int], Heartbeat] = LRUCache(MOST_RUNS)
+        peers.on("printed", self._note)
 
-    def keep(self, run: Run, beat: Heartbeat) -> None:
+    def keep(self, uid: str, run: Run, beat: Heartbeat) -> None:
         if run.pool == "search":
-            self._heartbeats[run.id, run.epoch] = beat
+            self._peers.tell("printed", uid, run.id, run.epoch, _last_lines(beat.output), beat.printed)
+            self._heartbeats[uid, run.id, run.epoch] = beat
+
+    def _note(self, uid: str, run: int, epoch: int, output: str, printed: int) -> None:
+        self._heartbeats[uid, run, epoch] = Heartbeat(epoch=epoch, output=output, printed=printed)
 
     def open_runs(self, campaign: CampaignState) -> list[OpenRun]:
-        return [self._shown(run) for run in campaign.runs_of("search") if run.state == "leased"]
+        return [self._shown(campaign.uid, run) for run in campaign.runs_of("search") if run.state == "leased"]
 
-    def _shown(self, run: Run) -> OpenRun:
-        beat = self._heartbeats.get((run.id, run.epoch)) or Heartbeat(epoch=run.epoch)
+    def _shown(self, uid: str, run: Run) -> OpenRun:
+        beat = self._heartbeats.get((uid, run.id, run.epoch)) or Heartbeat(epoch=run.epoch)
         return OpenRun(
             run=run.id,
             epoch=run.epoch,
@@ -39,6 +48,13 @@ class LiveOutput:
             output=beat.output,
             printed=beat.printed,
         )
+
+
+def _last_lines(output: str) -> str:
+    """As many as other replicas can be told."""
+    while len(json.dumps(output)) > MOST_BYTES:
+        output = output[len(output) // 8 :].partition("\n")[2]
+    return output
 
 
 def described(run: Run) -> str:

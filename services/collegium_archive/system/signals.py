@@ -1,4 +1,4 @@
-"""Wakes those who wait for a campaign to change. None of it outlives the process."""
+"""Wakes those who wait for a campaign to change, on every replica. None of it outlives the process."""
 
 import asyncio
 import time
@@ -9,12 +9,17 @@ from typing import TypeVar
 from uuid import uuid4
 from weakref import WeakValueDictionary
 
+from collegium_archive.system.peers import RECONNECTED, Peers
+
 T = TypeVar("T")
 ANY = "*"
 
 
 class Signals:
-    def __init__(self) -> None:
+    def __init__(self, peers: Peers) -> None:
+        self._peers = peers
+        peers.on("changed", self._wake)
+        peers.on(RECONNECTED, self._wake_all)
         self._events: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._boot = uuid4().hex[:8]
         self._version = 0
@@ -26,12 +31,24 @@ class Signals:
         return f"{self._boot}-{self._version}"
 
     def changed(self, uid: str) -> None:
+        self._peers.tell("changed", uid, urgent=True)
+
+    def _wake_all(self) -> None:
+        """Anything may have changed, so no cursor holds."""
+        self._boot = uuid4().hex[:8]
+        for topic in list(self._events):
+            self._set(topic)
+
+    def _set(self, topic: str) -> None:
+        if event := self._events.pop(topic, None):
+            event.set()
+
+    def _wake(self, uid: str) -> None:
         self._version += 1
         self._versions[uid] = self._version
         self._versions.move_to_end(uid)
-        for topic in (uid, ANY):
-            if event := self._events.pop(topic, None):
-                event.set()
+        self._set(uid)
+        self._set(ANY)
 
     def since(self, cursor: str | None) -> list[str] | None:
         """The campaigns that have changed. None for a cursor that another process gave out."""

@@ -10,14 +10,16 @@ from collegium.api.task import Constraint
 from collegium_archive.web.rendering import duration, figure
 
 Axis = Literal["experiments", "usd", "seconds"]
-WIDTH, LEFT, RIGHT, TOP = 960, 72, 944, 14
+LEFT, RIGHT = 2, 97
+"""Percentages of the width. Heights are in pixels."""
+TOP = 14
 COLOURS = 8
 LANE = 22
 """The height of the rows under the plot: one for failed runs, and in the graph one for words."""
 
 
 @dataclass(frozen=True)
-class Point:
+class PlottedRun:
     x: float
     y: float
     colour: int
@@ -28,7 +30,7 @@ class Point:
 class Chart:
     height: int
     bottom: int
-    points: list[Point]
+    points: list[PlottedRun]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
     lanes: list[tuple[float, str]]
@@ -62,7 +64,7 @@ def trade_off(runs: Sequence[Contribution], name: str, constraint: Constraint, m
     bounds = [bound for bound in (constraint.min, constraint.max) if bound is not None]
     chart = _lay_out(shown, lambda run: run.metrics[name], figure, 250, whole=False, bounds=bounds)
     across, up = -1 if constraint.max is None else 1, 1 if maximize else -1
-    front: list[Point] = []
+    front: list[PlottedRun] = []
     for point in sorted(chart.points, key=lambda point: (across * point.x, up * point.y)):
         if not front or up * point.y < up * front[-1].y:
             front.append(point)
@@ -77,7 +79,7 @@ def graph(contributions: Sequence[Contribution], ancestry: Collection[str]) -> C
     paths = {True: "", False: ""}
     for commit, point in placed.items():
         for parent in (placed[parent] for parent in point.contribution.parents if parent in placed):
-            middle = round((parent.x + point.x) / 2, 1)
+            middle = round((parent.x + point.x) / 2, 2)
             leads = commit in ancestry and parent.contribution.commit in ancestry
             paths[leads] += (
                 f"M{parent.x} {parent.y}C{middle} {parent.y} {middle} {point.y} {point.x} {point.y}"
@@ -93,7 +95,7 @@ def _lay_out(
     whole: bool,
     bounds: Sequence[float] = (),
 ) -> Chart:
-    x, x_ticks = _scale([*map(x_of, shown), *bounds], LEFT + 10, RIGHT - 10, whole)
+    x, x_ticks = _scale([*map(x_of, shown), *bounds], LEFT, RIGHT, whole)
     y, y_ticks = _scale([one.score for one in shown if one.score is not None], bottom - 8, TOP, False)
     kinds = {"failed" if one.outcome else "words" for one in shown if one.score is None}
     lanes = {name: bottom + LANE * row - 8.0 for row, name in enumerate(sorted(kinds), start=1)}
@@ -102,7 +104,7 @@ def _lay_out(
         for n, name in enumerate(sorted({one.author for one in shown if one.kind == "result"}))
     }
     points = [
-        Point(
+        PlottedRun(
             x(x_of(one)),
             lanes["failed" if one.outcome else "words"] if one.score is None else y(one.score),
             authors.get(one.author, COLOURS),
@@ -115,13 +117,20 @@ def _lay_out(
         height=bottom + LANE * len(lanes) + 26,
         bottom=bottom,
         points=points,
-        x_ticks=[(x(tick), label(tick)) for tick in x_ticks],
-        y_ticks=[(y(tick), figure(tick, 6)) for tick in y_ticks],
+        x_ticks=list(zip(map(x, x_ticks), _labels(x_ticks, label), strict=True)),
+        y_ticks=list(zip(map(y, y_ticks), _labels(y_ticks, figure), strict=True)),
         lanes=[(place, name) for name, place in lanes.items()],
         bounds=tuple(map(x, bounds)),
         authors=list(authors.items()),
         baseline=None if baseline is None else y(baseline),
     )
+
+
+def _labels(ticks: Sequence[float], label: Callable[[float], str]) -> list[str]:
+    """A plain number gets the digits that it takes to tell it from its neighbours."""
+    if label is figure and len(ticks) > 1:
+        return [figure(tick, 10) for tick in ticks]
+    return [label(tick) for tick in ticks]
 
 
 def _scale(
@@ -136,5 +145,5 @@ def _scale(
     step = max(1, step) if whole else step
     ticks = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return lambda value: round(
-        start + (end - start) * (min(max(value, low), high) - low) / (high - low), 1
+        start + (end - start) * (min(max(value, low), high) - low) / (high - low), 2
     ), ticks

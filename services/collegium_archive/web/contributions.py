@@ -1,4 +1,4 @@
-"""The page of one contribution."""
+"""The pages of one contribution, and of its lineage."""
 
 import json
 from typing import Any
@@ -13,6 +13,7 @@ from collegium_archive.routes.parts import Given
 from collegium_archive.stores.calls import CallStore
 from collegium_archive.stores.record.store import RecordStore
 from collegium_archive.stores.tasks import TaskStore
+from collegium_archive.web.paging import Paging, Start
 from collegium_archive.web.rendering import page
 
 router = APIRouter()
@@ -20,6 +21,7 @@ MOST_DIFF_LINES = 2000
 FOLLOWERS: tuple[Kind, ...] = ("result", "insight", "critique", "hypothesis")
 MOST_ITEMS = 30
 MOST_CALLS = 40
+MOST_CHILDREN = 30
 
 
 @router.get("/campaigns/{uid}/contributions/{commit}")
@@ -41,7 +43,10 @@ async def contribution(
         patch = record.patch(campaign, old.commit, commit).decode()
         before, after = record.item_values(uid, old.commit), record.item_values(uid, commit)
         items = _item_changes(tasks.of(campaign), before, after) if before and after else None
-    lines = [line for line in patch.splitlines() if not line.startswith(("diff --git ", "index "))]
+    # Not `splitlines`, which also breaks at a form feed or a carriage return within a line of the code.
+    lines = patch.removesuffix("\n").split("\n") if patch else []
+    made_by = calls.of_contribution(uid, commit)
+    children = [child for kind in FOLLOWERS for child in view.children(commit, kind)]
     return page(
         "contribution",
         campaign=campaign,
@@ -57,10 +62,19 @@ async def contribution(
         items=items,
         verifications=view.children(commit, "verification"),
         reports=view.children(commit, "report"),
-        children=[child for kind in FOLLOWERS for child in view.children(commit, kind)[:10]],
+        children=children[:MOST_CHILDREN],
+        children_left_out=len(children[MOST_CHILDREN:]),
         script=record.script(uid, node.contribution),
-        calls=[(call, transcripts.of(call)) for call in calls.of_contribution(uid, commit)[-MOST_CALLS:]],
+        calls=[(call, transcripts.of(call)) for call in made_by[-MOST_CALLS:]],
+        calls_left_out=len(made_by[:-MOST_CALLS]),
     )
+
+
+@router.get("/campaigns/{uid}/contributions/{commit}/lineage")
+async def lineage(campaign: AsOwner, commit: str, record: Given[RecordStore], start: Start = 0) -> Response:
+    steps = record.view(campaign.uid).lineage(commit)
+    paging = Paging(start, len(steps))
+    return page("lineage", campaign=campaign, last=steps[-1], steps=steps[paging.rows], paging=paging)
 
 
 def _item_changes(task: Task, before: list[float], after: list[float]) -> dict[str, Any]:

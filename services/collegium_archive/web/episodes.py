@@ -1,29 +1,31 @@
 """The pages of episodes: each is one conversation in which a model works with tools."""
 
 import asyncio
-from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 
 from collegium.decisions.refusals import NotFound
+from collegium_archive.queries.standing import StandingQuery
 from collegium_archive.queries.transcripts import Exchange, Transcripts
 from collegium_archive.routes.access import AsOwner
 from collegium_archive.routes.parts import Given
 from collegium_archive.stores.calls import CallEntry, CallStore
 from collegium_archive.stores.record.store import RecordStore
+from collegium_archive.web.paging import ROWS, Paging, Start
 from collegium_archive.web.rendering import page
 
 router = APIRouter()
-PAGE = 50
 
 
 @router.get("/campaigns/{uid}/episodes")
 async def episodes(
-    campaign: AsOwner, calls: Given[CallStore], start: Annotated[int, Query(ge=0, lt=2**31)] = 0
+    campaign: AsOwner, calls: Given[CallStore], standing: Given[StandingQuery], start: Start = 0
 ) -> Response:
-    found = calls.episodes(campaign.uid, start, PAGE + 1)
-    older = start + PAGE if len(found) > PAGE else None
-    return page("episodes", campaign=campaign, episodes=found[:PAGE], older=older)
+    found = calls.episodes(campaign.uid, start, ROWS + 1)
+    paging = Paging(start, start + len(found), is_counted=False)
+    return page(
+        "episodes", campaign=campaign, standing=standing.of(campaign), episodes=found[:ROWS], paging=paging
+    )
 
 
 @router.get("/campaigns/{uid}/episodes/{episode}")
@@ -33,6 +35,7 @@ async def episode(
     calls: Given[CallStore],
     transcripts: Given[Transcripts],
     record: Given[RecordStore],
+    standing: Given[StandingQuery],
 ) -> Response:
     made = calls.of_episode(campaign.uid, episode)
     if not made:
@@ -44,13 +47,14 @@ async def episode(
         await asyncio.sleep(0)
     agent, view = campaign.agent(made[0].agent), record.view(campaign.uid)
     commits = dict.fromkeys(call.contribution for call in made if call.contribution)
+    is_latest = not campaign.ended and agent and calls.latest_episode(campaign.uid, agent) == episode
     return page(
         "episode",
         campaign=campaign,
         first=made[0],
         steps=_with_results(steps),
         results=[view.get(commit) for commit in commits],
-        is_latest=campaign.searching and agent and calls.latest_episode(campaign.uid, agent) == episode,
+        activity=standing.of(campaign).activity(agent.name) if agent and is_latest else None,
     )
 
 

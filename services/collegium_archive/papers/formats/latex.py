@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 from collegium.api.papers import Document, Section, Source
+from collegium.decisions.formulas import Formula, pieces
+from collegium_archive.papers.formats.mathematics import as_latex
 from collegium_archive.papers.formats.references import venue
 
 _SPECIAL = {c: "\\" + c for c in "#$%&_"} | {
@@ -18,10 +20,13 @@ _SPECIAL = {c: "\\" + c for c in "#$%&_"} | {
     "*": "{*}",
     "@": "{@}",
 }
-_PREAMBLE = r"""% Compile with xelatex or lualatex, and bibtex. pdflatex stops at most Unicode characters.
+_NOT_IN_TEXT_FONT = re.compile("[Α-ω←-⋿]")
+_PREAMBLE = r"""% Compile with xelatex or lualatex, then bibtex, then twice more. pdflatex cannot read it.
 \documentclass[11pt]{article}
 \usepackage[a4paper,margin=2.6cm]{geometry}
-\usepackage{booktabs,graphicx,longtable}
+\usepackage{amsmath,booktabs,graphicx,longtable,unicode-math}
+\AtBeginDocument{\providecommand{\lt}{<}\providecommand{\gt}{>}\renewcommand{\boldsymbol}{\symbf}}
+\setlength{\emergencystretch}{3em}
 \date{}"""
 
 
@@ -32,9 +37,10 @@ def escape(text: str) -> str:
 def latex(document: Document) -> str:
     blocks = [
         _PREAMBLE,
-        rf"\title{{{escape(document.title)}}}",
-        rf"\author{{{escape(document.byline)}}}",
-        r"\begin{document}\maketitle",
+        rf"\title{{{_prose(document.title, document)}}}",
+        rf"\author{{\small {escape(document.byline)}}}",
+        # Every reference is listed, with the number that it has in the other formats.
+        r"\begin{document}\maketitle" + r"\nocite{*}" * bool(document.references),
         rf"\begin{{abstract}}{_prose(document.abstract, document)}\end{{abstract}}",
     ]
     for section in document.sections:
@@ -60,7 +66,18 @@ def _key(source: Source) -> str:
 
 
 def _prose(text: str, document: Document) -> str:
-    escaped = escape(text)
+    return "".join(
+        _words(piece, document) if isinstance(piece, str) else _formula(piece) for piece in pieces(text)
+    )
+
+
+def _formula(formula: Formula) -> str:
+    return rf"\[{as_latex(formula.tree)}\]" if formula.is_block else rf"\({as_latex(formula.tree)}\)"
+
+
+def _words(text: str, document: Document) -> str:
+    # The text font has no Greek letters and few signs, and the mathematics font has them all.
+    escaped = _NOT_IN_TEXT_FONT.sub(r"\\ensuremath{\g<0>}", escape(text))
     for number, source in enumerate(document.references, start=1):
         escaped = escaped.replace(escape(f" [{number}]"), rf"~\cite{{{_key(source)}}}")
     return escaped
@@ -69,17 +86,18 @@ def _prose(text: str, document: Document) -> str:
 def _section(section: Section, document: Document) -> list[str]:
     blocks = [rf"\section{{{escape(section.heading)}}}", *(_prose(p, document) for p in section.paragraphs)]
     if section.table:
-        columns = "".join("p{7cm}" if name == "Change" else "l" for name in section.table[0])
+        wide = rf"p{{{0.45 if len(section.table[0]) < 5 else 0.27}\linewidth}}"
+        columns = "".join(wide if name == "Change" else "l" for name in section.table[0])
         header, *rows = [" & ".join(map(escape, row)) + r" \\" for row in section.table]
         lines = [
-            rf"\begin{{longtable}}{{{columns}}}",
+            rf"{{\footnotesize\begin{{longtable}}{{{columns}}}",
             r"\toprule",
             header,
             r"\midrule",
             *rows,
             r"\bottomrule",
         ]
-        blocks.append("\n".join([*lines, r"\end{longtable}"]))
+        blocks.append("\n".join([*lines, r"\end{longtable}}"]))
     if section.plot:
         picture = r"\centering\includegraphics[width=\linewidth]{plot.png}"
         blocks.append(

@@ -3,9 +3,12 @@
 import re
 
 from collegium.api.papers import Document, Section
+from collegium.decisions.formulas import Formula, pieces
+from collegium_archive.papers.formats.mathematics import as_latex
 from collegium_archive.papers.formats.references import reference
 
-_MARKUP = re.compile(r"[\\`*<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|^[-+=]|:(?=//)")
+_MARKUP = re.compile(r"[\\`*<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|^[-+=](?!\d)|:(?=//)")
+_FORMULA = "\ue000"
 
 
 def escape(text: str) -> str:
@@ -14,12 +17,25 @@ def escape(text: str) -> str:
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped)
 
 
+def _prose(text: str) -> str:
+    parts = pieces(" ".join(text.split()))
+    formulas = iter([part for part in parts if isinstance(part, Formula)])
+    # A private character stands for each formula, so that the words around it are escaped as one text.
+    words = "".join(part.replace(_FORMULA, "") if isinstance(part, str) else _FORMULA for part in parts)
+    return re.sub(_FORMULA, lambda _: _formula(next(formulas)), escape(words))
+
+
+def _formula(formula: Formula) -> str:
+    dollars = "$$" if formula.is_block else "$"
+    return dollars + as_latex(formula.tree).strip() + dollars
+
+
 def markdown(document: Document) -> str:
     blocks = [
-        f"# {escape(document.title)}",
+        f"# {_prose(document.title)}",
         escape(document.byline),
         "## Abstract",
-        escape(document.abstract),
+        _prose(document.abstract),
     ]
     for section in document.sections:
         blocks += _section(section)
@@ -32,7 +48,7 @@ def markdown(document: Document) -> str:
 
 
 def _section(section: Section) -> list[str]:
-    blocks = [f"## {escape(section.heading)}", *map(escape, section.paragraphs)]
+    blocks = [f"## {escape(section.heading)}", *map(_prose, section.paragraphs)]
     if section.table:
         header, *rows = [f"| {' | '.join(map(escape, row))} |" for row in section.table]
         blocks.append("\n".join([header, "|---" * len(section.table[0]) + "|", *rows]))

@@ -10,4 +10,5 @@ def venue(source: Source) -> str:
 
 def reference(source: Source) -> str:
     authors = ", ".join(source.authors[:6]) + " and others" * (len(source.authors) > 6)
-    return f"{authors}. {source.title.rstrip('.')}. {venue(source)}, {source.year}."
+    parts = [authors, source.title.rstrip("."), f"{venue(source)}, {source.year}."]
+    return ". ".join(filter(None, parts))

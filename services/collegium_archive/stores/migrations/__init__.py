@@ -8,19 +8,24 @@ is killed half-way finds its old data whole.
 from pathlib import Path
 
 from sqlalchemy import URL, Column, String, Table, insert, inspect, select
+from sqlalchemy.exc import OperationalError
 
 from collegium.api.base import CollegiumError
 from collegium_archive.stores.database import TABLES, Database
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 VERSION = Table("alembic_version", TABLES, Column("version_num", String(32), primary_key=True))
 
 
 def open_database(url: URL, folder: Path) -> Database:
     """`folder` is the state folder, whose files a migration may read. Import every store first."""
-    database = Database(url)
+    try:
+        database = Database(url)
+    except OperationalError as error:
+        raise CollegiumError(f"The database cannot be opened: {' '.join(str(error.orig).split())}") from None
     try:
         with database.transaction():
+            database.lock("migration")
             _bring_up_to_date(database, folder)
     except BaseException:
         database.close()
@@ -36,6 +41,8 @@ def _bring_up_to_date(database: Database, folder: Path) -> None:
         return
     if version > FORMAT_VERSION:
         raise CollegiumError(f"The data in {folder} was written by a newer Collegium. Upgrade this one.")
+    if tables and not database.is_sqlite and VERSION.name not in tables:
+        raise CollegiumError("The database has tables that are not Collegium's. Give it one of its own.")
     if tables:
         _migrate(database, folder)
     else:

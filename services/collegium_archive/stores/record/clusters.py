@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from sqlalchemy import Text, bindparam, delete, func, insert, select, update
 
 from collegium.api.record import Contribution, Match
-from collegium_archive.stores.database import AnyRow, Database
+from collegium_archive.stores.database import Database
+from collegium_archive.stores.prepared import AnyRow
 from collegium_archive.stores.record.index import CLUSTERS, CONTRIBUTIONS, MEANINGS, parse_facts
 from collegium_archive.stores.record.views import RecordView
 from collegium_archive.stores.search.embedder import DIMENSIONS, Embedder
@@ -31,6 +32,11 @@ _CLUSTERS_OF = (
     )
     .order_by(CLUSTERS.c.cluster)
 )
+_MEANINGS = (
+    select(MEANINGS.c.number, MEANINGS.c.vector, func.coalesce(_row.cluster, _row.number).label("first"))
+    .where(MEANINGS.c.campaign == _UID, _row.campaign == _UID, _row.number == MEANINGS.c.number)
+    .order_by(MEANINGS.c.number.desc())
+)
 _JOIN = update(CONTRIBUTIONS).where(_row.campaign == _UID, _row.number == bindparam("member"))
 
 
@@ -47,9 +53,10 @@ class ClusterStore:
         async with self._working:
             while batch := self._unclustered(uid):
                 vectors = await self._embedder.embed([one.description for one in batch])
-                # A reindex may have begun the campaign anew meanwhile.
-                if self._unclustered(uid)[:1] == batch[:1]:
-                    with self._database.transaction():
+                with self._database.transaction():
+                    self._database.lock(f"campaign {uid}")
+                    # Another replica may have been quicker, or a reindex have begun the campaign anew.
+                    if self._unclustered(uid)[:1] == batch[:1]:
                         self._link(uid, batch, vectors)
 
     async def search(self, uid: str, view: RecordView, words: str, limit: int) -> list[Match]:
@@ -72,8 +79,7 @@ class ClusterStore:
 
     def _latest_meanings(self, uid: str) -> Sequence[AnyRow]:
         """Oldest first."""
-        latest = select(MEANINGS).filter_by(campaign=uid).order_by(MEANINGS.c.number.desc()).limit(WINDOW)
-        return self._database.rows(latest)[::-1]
+        return self._database.rows(_MEANINGS.limit(WINDOW), uid=uid)[::-1]
 
     def _unclustered(self, uid: str) -> list[Contribution]:
         done = self._database.value(select(func.max(MEANINGS.c.number)).where(MEANINGS.c.campaign == uid))
@@ -92,19 +98,21 @@ class ClusterStore:
         old = numpy.frombuffer(b"".join(row.vector for row in earlier), dtype=numpy.float32)
         new = numpy.asarray(vectors, dtype=numpy.float32)
         cosines = new @ numpy.vstack([old.reshape(-1, DIMENSIONS), new]).T
-        numbers = [row.number for row in earlier] + [one.number for one in batch]
+        # Each stands for its cluster by that cluster's first member, so a large one is looked up only once.
+        firsts = numpy.array([row.first for row in earlier] + [one.number for one in batch])
         for place, one in enumerate(batch):
             end = len(earlier) + place
-            near = numpy.flatnonzero(cosines[place, :end] >= COSINE)
-            self._merge(uid, one, [numbers[at] for at in near if at >= end - WINDOW])
+            window = slice(max(0, end - WINDOW), end)
+            near = firsts[window][cosines[place, window] >= COSINE]
+            firsts[end] = self._merge(uid, one, numpy.unique(near).tolist())
         meanings = [
             {"campaign": uid, "number": one.number, "vector": vector.tobytes()}
             for one, vector in zip(batch, new, strict=True)
         ]
         self._database.run_each(insert(MEANINGS), meanings)
 
-    def _merge(self, uid: str, member: Contribution, near: list[int]) -> None:
-        """Makes one cluster of the new member and the clusters of those that are near it."""
+    def _merge(self, uid: str, member: Contribution, near: list[int]) -> int:
+        """Makes one cluster of the new member and the clusters of those that are near it, and returns it."""
         joined = self._database.rows(_CLUSTERS_OF, uid=uid, near=near) if near else []
         first = joined[0].cluster if joined else member.number
         description = joined[0].description if joined else member.description.replace("\0", "")
@@ -115,3 +123,4 @@ class ClusterStore:
             its_own = {"campaign": uid, "cluster": absorbed.cluster}
             self._database.run(update(CONTRIBUTIONS).filter_by(**its_own).values(cluster=first))
             self._database.run(delete(CLUSTERS).filter_by(**its_own))
+        return int(first)

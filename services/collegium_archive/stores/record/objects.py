@@ -13,7 +13,7 @@ from dulwich.objects import Blob, Commit, ObjectID, RawObjectID, ShaFile
 from dulwich.patch import write_object_diff
 from sqlalchemy import Column, Index, Integer, LargeBinary, Table, Text, bindparam, func, select
 
-from collegium_archive.stores.database import TABLES, Database
+from collegium_archive.stores.database import TABLES, Database, total
 
 FILE_MODE = 0o100644
 Entries = dict[str, ObjectID]
@@ -69,6 +69,10 @@ class GitObjectStore:
             for made in objects
         ]
         self._database.run_each(self._add, [row | {"campaign": uid, "number": number} for row in rows])
+
+    def bytes_of(self, uids: list[str]) -> int:
+        sizes = select(total(func.length(OBJECTS.c.content))).where(OBJECTS.c.campaign.in_(uids))
+        return int(self._database.value(sizes))
 
     def count_commits(self, uid: str) -> int:
         last = self._database.value(_LAST, uid=uid)

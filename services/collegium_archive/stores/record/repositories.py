@@ -50,12 +50,18 @@ class Repositories:
                 if first == 0:
                     await asyncio.to_thread(self._create, uid, self._tasks.of(campaign).public.values())
                 batch = self._record.view(uid).after(first - 1, min(CONTRIBUTIONS_IN_A_PACK, count - first))
+                if not batch:
+                    return  # It has been purged.
                 branches = {f"{one.author[-200:].lstrip('.')}/{one.number}": one.commit for one in batch}
                 for one in batch:
                     if one.number == 0 or (leader and one.commit == leader.commit):
                         branches["main"] = one.commit
                 objects = self._objects.first_used_by(uid, first, batch[-1].number)
                 await asyncio.to_thread(self._extend, uid, objects, branches, first + len(batch))
+
+    async def remove(self, uid: str) -> None:
+        async with self._turns[uid]:
+            await asyncio.to_thread(shutil.rmtree, self.path(uid), ignore_errors=True)
 
     def _written(self, uid: str) -> int:
         mark = self.path(uid) / MARK

@@ -33,6 +33,7 @@ _BEGINNING = _FACTS.where(_row.sha.between(bindparam("prefix"), bindparam("prefi
     2
 )
 _AFTER = _FACTS.where(_row.number > bindparam("after")).order_by(_row.number).limit(_LIMIT)
+_FAILED_AFTER = _FACTS.where(_row.number > bindparam("after"), _row.outcome != "scored").order_by(_row.number)
 _LEADERS = _FACTS.where(_HAS_MERIT).order_by(*_BEST_FIRST).limit(_LIMIT)
 _LEADERS_OF_AUTHOR = _LEADERS.where(or_(_row.number == 0, _row.author == bindparam("author")))
 _CHILDREN = _FACTS.order_by(_row.number).where(
@@ -155,6 +156,9 @@ class RecordView:
     def after(self, number: int, limit: int) -> list[Contribution]:
         return self._select(_AFTER, after=number, limit=limit)
 
+    def failed_after(self, number: int) -> list[Contribution]:
+        return self._select(_FAILED_AFTER, after=number)
+
     def leaders(self, limit: int, author: str | None = None) -> list[Contribution]:
         if author is None:
             return self._select(_LEADERS, limit=limit)
@@ -198,10 +202,10 @@ class RecordView:
     def open_hypotheses(self) -> list[Node]:
         return self.named("open-hypotheses", MOST_HYPOTHESES)[::-1]
 
-    def named(self, name: str, limit: int) -> list[Node]:
-        return self._nodes(NODE_VIEWS[name], limit=limit)
+    def named(self, name: str, limit: int, start: int = 0) -> list[Node]:
+        return self._nodes(NODE_VIEWS[name].offset(start) if start else NODE_VIEWS[name], limit=limit)
 
-    def tallies(self, name: str, limit: int, rules: TaskRules | None) -> list[Tally]:
+    def tallies(self, name: str, limit: int, rules: TaskRules | None, start: int = 0) -> list[Tally]:
         """The task's `rules` turn a merit back into a score."""
         sign = rules.sign if rules else 1
         group, rows = TALLY_VIEWS[name]
@@ -209,7 +213,7 @@ class RecordView:
         query = query.where(_IS_SEEN).group_by(group).order_by(func.count().desc(), group).limit(limit)
         return [
             Tally(name=title, count=count, evidence=evidence, best=None if merit is None else sign * merit)
-            for title, count, evidence, merit in self._database.rows(query, **self._seen)
+            for title, count, evidence, merit in self._database.rows(query.offset(start), **self._seen)
         ]
 
     def authors(self) -> list[str]:
