@@ -1,7 +1,9 @@
 FROM python:3.11-slim-bookworm AS requirements
 COPY pyproject.toml .
 # The layers below are rebuilt when this list changes, not on every edit of pyproject.toml.
-RUN python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
+RUN python -c "import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
+    extras = project['optional-dependencies']; \
+    print(*project['dependencies'], *extras['shared'], *extras['torch'], sep='\n')" \
     > /requirements.txt
 
 FROM python:3.11-slim-bookworm AS wheel
@@ -18,7 +20,9 @@ RUN pip install --no-cache-dir --requirement /opt/collegium/requirements.txt
 
 # Apart from HF_HOME, which the archive points at its volume to download data sets.
 ENV SENTENCE_TRANSFORMERS_HOME=/opt/models
-RUN python -c "from sentence_transformers import SentenceTransformer as S; S('sentence-transformers/all-MiniLM-L6-v2')" \
+# The archive embeds with the first. Tasks may load the second with sentence-transformers.
+RUN hf download Xenova/all-MiniLM-L6-v2 tokenizer.json onnx/model.onnx --cache-dir "$SENTENCE_TRANSFORMERS_HOME" \
+    && python -c "from sentence_transformers import SentenceTransformer as S; S('sentence-transformers/all-MiniLM-L6-v2')" \
     && chmod -R a+rX "$SENTENCE_TRANSFORMERS_HOME"
 
 # Copied, not mounted: Buildah's cache does not see a change in a mounted stage, and would keep the old code.

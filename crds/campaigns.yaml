@@ -25,11 +25,11 @@ spec:
       type: string
       jsonPath: .status.phase
     - name: Baseline
-      type: number
-      jsonPath: .status.baseline.score
+      type: string
+      jsonPath: .status.rounded.baseline
     - name: Best
-      type: number
-      jsonPath: .status.best.score
+      type: string
+      jsonPath: .status.rounded.best
     - name: Verdict
       type: string
       jsonPath: .status.finding.verdict
@@ -43,8 +43,8 @@ spec:
       type: string
       jsonPath: .status.conditions[?(@.type=="Stalled")].status
     - name: Sealed
-      type: number
-      jsonPath: .status.finding.score
+      type: string
+      jsonPath: .status.rounded.sealed
       priority: 1
     - name: GPU-Hours
       type: string
@@ -106,7 +106,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
               task:
-                description: The problem, its baseline and its evaluator.
+                description: 'The problem, its starting solution (the baseline) and its evaluator. Give exactly
+                  one of builtin,
+
+                  configMapRef and digest.'
                 type: object
                 properties:
                   builtin:
@@ -126,12 +129,12 @@ spec:
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         maxLength: 253
                   digest:
-                    description: What `collegium task push` printed.
+                    description: The digest of a stored task, as `collegium task push` printed it.
                     type: string
                     pattern: ^sha256:[0-9a-f]{64}$
                     maxLength: 71
                   overrides:
-                    description: Replaces the task's own items and timeout.
+                    description: Replaces some settings of the task's task.yaml, for this campaign only.
                     type: object
                     properties:
                       items:
@@ -160,13 +163,17 @@ spec:
                             minimum: 1
                             maximum: 64
                       timeout:
-                        description: The limit on one whole run.
+                        description: The time limit of one whole run.
                         type: string
                         pattern: ^([0-9]{1,6}(\.[0-9]{1,6})?(ms|s|m|h|d)){1,5}$
                         maxLength: 80
                         x-kubernetes-validations:
                         - rule: self.matches('[1-9]')
                           message: a duration must be longer than zero
+                      reseed:
+                        description: Whether confirmation changes the seeds that the code sets, so that a lucky
+                          one earns nothing.
+                        type: boolean
                 x-kubernetes-validations:
                 - rule: '[has(self.builtin), has(self.configMapRef), has(self.digest)].exists_one(given, given)'
                   message: give exactly one of builtin, configMapRef and digest
@@ -176,13 +183,14 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
                 maxLength: 253
               strategy:
-                description: 'How agents share: through a Graph of contributions, Papers, Teams around hypotheses,
-                  or a Fuzz corpus.
+                description: 'How agents share: through a Graph of contributions, that graph by Agora''s published
+                  rules, Papers,
 
-                  Planner, Log, Greedy, Isolated and Sampling are controls.'
+                  Teams around hypotheses, or a Fuzz corpus. Planner, Log, Greedy, Isolated and Sampling are controls.'
                 type: string
                 enum:
                 - Graph
+                - Agora
                 - Papers
                 - Teams
                 - Fuzz
@@ -210,7 +218,7 @@ spec:
                     minimum: 1
                     maximum: 1000000000
                   papers:
-                    description: The most papers by agents.
+                    description: The most papers that agents may publish.
                     type: integer
                     minimum: 1
                     maximum: 1000000000
@@ -252,17 +260,417 @@ spec:
                         >= 0 && quantity(self).compareTo(quantity('0.5')) <= 0
                       message: must be from "0.0001" to "0.5"
                   repeats:
-                    description: Fresh runs of each finalist and the baseline, for a task with neither items nor
-                      seeds.
+                    description: 'How often each finalist and the baseline are run, if scores vary between runs
+                      or the task has neither
+
+                      items nor seeds.'
                     type: integer
                     minimum: 5
                     maximum: 100
                     default: 5
+                  minimumGain:
+                    description: 'A gain must be above this, in the metric''s own units, such as "0.005". The default
+                      is a ten-millionth
+
+                      of the baseline''s score.'
+                    pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
+                    x-kubernetes-int-or-string: true
+                    minimum: 0
+                    maxLength: 40
                 default: {}
               sandbox:
                 description: Where candidates run.
                 type: object
                 properties:
+                  priorityClassName:
+                    description: The pods' PriorityClass, from those that the chart's workloads.allowed lists.
+                    type: string
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    maxLength: 253
+                  affinity:
+                    description: The pods' affinity, as in a pod's spec. It can name only pods of the same namespace.
+                    type: object
+                    properties:
+                      nodeAffinity:
+                        description: Which nodes to run on.
+                        type: object
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: The nodes that will do.
+                            type: object
+                            required:
+                            - nodeSelectorTerms
+                            properties:
+                              nodeSelectorTerms:
+                                description: One must hold.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    matchExpressions:
+                                      description: On the node's labels. All must hold.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                                    matchFields:
+                                      description: On the node's fields. All must hold.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: The nodes that are tried first.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - weight
+                              - preference
+                              properties:
+                                weight:
+                                  description: How much it counts.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                                preference:
+                                  description: The nodes that are preferred.
+                                  type: object
+                                  properties:
+                                    matchExpressions:
+                                      description: On the node's labels. All must hold.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                                    matchFields:
+                                      description: On the node's fields. All must hold.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                      podAffinity:
+                        description: Which pods to run beside.
+                        type: object
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: All must hold.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - labelSelector
+                              - topologyKey
+                              properties:
+                                labelSelector:
+                                  description: Pods of this namespace.
+                                  type: object
+                                  properties:
+                                    matchLabels:
+                                      description: Labels that a pod must have.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    matchExpressions:
+                                      description: Further conditions on its labels.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                                topologyKey:
+                                  description: The node label that says what counts as the same place.
+                                  type: string
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: What the scheduler tries for.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - weight
+                              - podAffinityTerm
+                              properties:
+                                weight:
+                                  description: How much it counts.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                                podAffinityTerm:
+                                  description: The pods that it is about.
+                                  type: object
+                                  required:
+                                  - labelSelector
+                                  - topologyKey
+                                  properties:
+                                    labelSelector:
+                                      description: Pods of this namespace.
+                                      type: object
+                                      properties:
+                                        matchLabels:
+                                          description: Labels that a pod must have.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        matchExpressions:
+                                          description: Further conditions on its labels.
+                                          type: array
+                                          items:
+                                            type: object
+                                            required:
+                                            - key
+                                            - operator
+                                            properties:
+                                              key:
+                                                description: A label's key.
+                                                type: string
+                                              operator:
+                                                description: How its value is matched.
+                                                type: string
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
+                                                - Gt
+                                                - Lt
+                                              values:
+                                                description: What it is matched with.
+                                                type: array
+                                                items:
+                                                  type: string
+                                    topologyKey:
+                                      description: The node label that says what counts as the same place.
+                                      type: string
+                      podAntiAffinity:
+                        description: Which pods to keep away from.
+                        type: object
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: All must hold.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - labelSelector
+                              - topologyKey
+                              properties:
+                                labelSelector:
+                                  description: Pods of this namespace.
+                                  type: object
+                                  properties:
+                                    matchLabels:
+                                      description: Labels that a pod must have.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    matchExpressions:
+                                      description: Further conditions on its labels.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                                topologyKey:
+                                  description: The node label that says what counts as the same place.
+                                  type: string
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: What the scheduler tries for.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - weight
+                              - podAffinityTerm
+                              properties:
+                                weight:
+                                  description: How much it counts.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                                podAffinityTerm:
+                                  description: The pods that it is about.
+                                  type: object
+                                  required:
+                                  - labelSelector
+                                  - topologyKey
+                                  properties:
+                                    labelSelector:
+                                      description: Pods of this namespace.
+                                      type: object
+                                      properties:
+                                        matchLabels:
+                                          description: Labels that a pod must have.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        matchExpressions:
+                                          description: Further conditions on its labels.
+                                          type: array
+                                          items:
+                                            type: object
+                                            required:
+                                            - key
+                                            - operator
+                                            properties:
+                                              key:
+                                                description: A label's key.
+                                                type: string
+                                              operator:
+                                                description: How its value is matched.
+                                                type: string
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
+                                                - Gt
+                                                - Lt
+                                              values:
+                                                description: What it is matched with.
+                                                type: array
+                                                items:
+                                                  type: string
+                                    topologyKey:
+                                      description: The node label that says what counts as the same place.
+                                      type: string
+                  labels:
+                    description: More labels for the pods and their Jobs, from those that the chart's workloads.allowed
+                      lists.
+                    type: object
+                    maxProperties: 32
+                    additionalProperties:
+                      type: string
+                  annotations:
+                    description: More annotations for the pods and their Jobs, from those that the chart's workloads.allowed
+                      lists.
+                    type: object
+                    maxProperties: 32
+                    additionalProperties:
+                      type: string
                   parallelism:
                     description: How many candidates may run at once, each in a sandbox of its own.
                     type: integer
@@ -270,7 +678,8 @@ spec:
                     maximum: 256
                     default: 1
                   resources:
-                    description: What each candidate gets. GPUs go to the cell alone.
+                    description: The CPU, memory and GPUs of the container in which a candidate runs. The evaluator
+                      gets no GPU.
                     type: object
                     properties:
                       requests:
@@ -297,8 +706,10 @@ spec:
                     type: boolean
                     default: true
                   image:
-                    description: Any image with Python 3.9 or later. The default is Collegium's own, with CUDA for
-                      NVIDIA's GPUs.
+                    description: 'The image in which candidates and the evaluator run: any with Python 3.9 or later.
+                      The default is
+
+                      Collegium''s own, or its CUDA build if the sandbox asks for an NVIDIA GPU.'
                     type: string
                     minLength: 1
                     maxLength: 512
@@ -409,9 +820,6 @@ spec:
                 - rule: 'has(self.checkGpus) ? has(oldSelf.checkGpus) && self.checkGpus == oldSelf.checkGpus : !has(oldSelf.checkGpus)'
                   message: is fixed once a campaign is made; make a new campaign to change it
                   fieldPath: .checkGpus
-                - rule: 'has(self.image) ? has(oldSelf.image) && self.image == oldSelf.image : !has(oldSelf.image)'
-                  message: is fixed once a campaign is made; make a new campaign to change it
-                  fieldPath: .image
                 - rule: 'has(self.env) ? has(oldSelf.env) && self.env == oldSelf.env : !has(oldSelf.env)'
                   message: is fixed once a campaign is made; make a new campaign to change it
                   fieldPath: .env
@@ -434,8 +842,10 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 maxLength: 253
               continueFrom:
-                description: As startFrom, for a campaign that has finished. Its results and notes are carried over
-                  too.
+                description: 'Like startFrom, but the earlier campaign must have finished, and its results and notes
+                  are carried over
+
+                  too. Give only one of the two.'
                 type: string
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 maxLength: 253
@@ -452,6 +862,28 @@ spec:
                 maximum: 2147483648
                 exclusiveMaximum: true
                 default: 0
+              notify:
+                description: 'Where to send a message when the campaign ends, stalls or waits for an approval. Each
+                  is a name from
+
+                  the chart''s notifications.'
+                type: array
+                maxItems: 8
+                items:
+                  type: string
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  maxLength: 253
+              ttlAfterFinished:
+                description: 'How long to keep the campaign once it has finished. It is then deleted, with its record
+                  and papers. By
+
+                  default it is kept.'
+                type: string
+                pattern: ^([0-9]{1,6}(\.[0-9]{1,6})?(ms|s|m|h|d)){1,5}$
+                maxLength: 80
+                x-kubernetes-validations:
+                - rule: self.matches('[1-9]')
+                  message: a duration must be longer than zero
             x-kubernetes-validations:
             - rule: 'has(self.task) ? has(oldSelf.task) && self.task == oldSelf.task : !has(oldSelf.task)'
               message: is fixed once a campaign is made; make a new campaign to change it
@@ -487,7 +919,10 @@ spec:
             type: object
             properties:
               phase:
-                description: For display. Programs should read the conditions.
+                description: 'The step of its life that the campaign is in. It is for display: programs should read
+                  the
+
+                  conditions.'
                 type: string
                 enum:
                 - Pending
@@ -522,10 +957,10 @@ spec:
                       - 'False'
                       - Unknown
                     reason:
-                      description: Why, in one word.
+                      description: Why it holds or does not, as one CamelCase word for programs.
                       type: string
                     message:
-                      description: Why, and what to do about it.
+                      description: The cause and what to do about it, for people.
                       type: string
                     lastTransitionTime:
                       description: When the status last changed.
@@ -538,7 +973,7 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
               baseline:
-                description: The task's own solution.
+                description: The solution that the campaign started from, and its score.
                 type: object
                 required:
                 - score
@@ -547,10 +982,10 @@ spec:
                     description: The score on the development items.
                     type: number
                   commit:
-                    description: The contribution that holds the code.
+                    description: The commit of the campaign's record that holds the code.
                     type: string
                   agent:
-                    description: Who wrote it.
+                    description: The agent that wrote the code.
                     type: string
               forecast:
                 description: What to expect, worked out from the baseline's run.
@@ -566,7 +1001,8 @@ spec:
                       five.
                     type: number
               best:
-                description: The best candidate so far. Its score is optimistic, because it was chosen by it.
+                description: The best candidate so far. Its score is optimistic, because it was picked for having
+                  the best one.
                 type: object
                 required:
                 - score
@@ -575,10 +1011,10 @@ spec:
                     description: The score on the development items.
                     type: number
                   commit:
-                    description: The contribution that holds the code.
+                    description: The commit of the campaign's record that holds the code.
                     type: string
                   agent:
-                    description: Who wrote it.
+                    description: The agent that wrote the code.
                     type: string
               finding:
                 description: What the sealed evidence showed.
@@ -599,22 +1035,23 @@ spec:
                     description: The verdict in plain words.
                     type: string
                   commit:
-                    description: The finalist that the figures describe.
+                    description: The commit of the finalist that these figures describe.
                     type: string
                   score:
-                    description: Its score on the sealed evidence.
+                    description: The finalist's score on the sealed evidence.
                     type: number
                   baseline:
                     description: The baseline's score on the same evidence.
                     type: number
                   method:
-                    description: The statistical test.
+                    description: The statistical test that was used.
                     type: string
                     enum:
                     - McNemar
                     - PairedT
                     - PairedBootstrap
                     - Permutation
+                    - ItemsAndRuns
                   interval:
                     description: The gain's confidence interval, widened for the number of finalists. Above zero
                       is better.
@@ -630,25 +1067,54 @@ spec:
                         description: The upper end.
                         type: number
                   pValue:
-                    description: Two-sided, after Holm's correction over the finalists.
+                    description: The test's two-sided p-value, after Holm's correction for the number of finalists.
                     type: number
                   detectable:
                     description: The smallest true gain that this evidence would show four times in five.
                     type: number
+                  runs:
+                    description: How many runs of the finalist the figures rest on.
+                    type: integer
+                  variation:
+                    description: 'What repeating a run showed. Steady: the same results. ByItem: only items'' own
+                      noise. Counted: runs
+
+                      vary, and the test counts that. Uncounted: they vary, and it does not. Unknown: none was repeated.'
+                    type: string
+                    enum:
+                    - Steady
+                    - ByItem
+                    - Counted
+                    - Uncounted
+                    - Unknown
                   sealedUses:
                     description: How many findings of this library have used these sealed items, this one included.
                     type: integer
                   caveats:
-                    description: What weakens it, such as a participant who could have read the sealed evidence.
+                    description: What weakens the finding, such as a participant who could have read the sealed
+                      evidence.
                     type: array
                     items:
                       type: string
+              rounded:
+                description: The scores as `kubectl get` shows them, with enough digits to tell them apart.
+                type: object
+                properties:
+                  baseline:
+                    description: The baseline's development score.
+                    type: string
+                  best:
+                    description: The best development score.
+                    type: string
+                  sealed:
+                    description: The finalist's sealed score.
+                    type: string
               spent:
                 description: What has been charged to the budget.
                 type: object
                 properties:
                   usd:
-                    description: Paid to providers, in US dollars.
+                    description: What has been paid to model providers, in US dollars.
                     pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
                     x-kubernetes-int-or-string: true
                     minimum: 0
@@ -690,13 +1156,13 @@ spec:
                       minimum: 0
                       maxLength: 40
                     experiments:
-                      description: The runs of the edits that it wrote.
+                      description: How many runs its edits have had.
                       type: integer
                     improvements:
-                      description: Those of them that beat both what they built on and the baseline.
+                      description: How many of those runs beat both the solution that they built on and the baseline.
                       type: integer
                     gain:
-                      description: The sum of the margins by which they did, on the development items.
+                      description: The sum of those improvements' margins, on the development items.
                       type: number
               notices:
                 description: What was assumed, ignored or worked around, such as a parameter that a model does not
@@ -705,10 +1171,10 @@ spec:
                 items:
                   type: string
               papers:
-                description: Papers by agents. The platform's report is not counted.
+                description: How many papers agents have published. The platform's report is not counted.
                 type: integer
               duplicates:
-                description: Submissions that shared an earlier one's result, and so cost no experiment.
+                description: How many submissions repeated an earlier one, and so got its result and cost no experiment.
                 type: integer
               diversity:
                 description: The share of the last 50 scored experiments that came out differently from each other.
@@ -737,14 +1203,19 @@ spec:
                       description: The stage of its workflow that it is in.
                       type: string
                     experiments:
-                      description: The runs that it was charged.
+                      description: How many of its runs were charged to the budget.
                       type: integer
                     reason:
                       description: Why it waits or failed, in one word.
                       type: string
                     message:
-                      description: Why, and what to do about it.
+                      description: The cause and what to do about it, for people.
                       type: string
             description: Where the campaign stands. Its history is in the archive.
             default:
               observedGeneration: -1
+        x-kubernetes-validations:
+        - rule: '!has(oldSelf.status) || !has(oldSelf.status.baseline) || (has(self.spec.sandbox.image) ? has(oldSelf.spec.sandbox.image)
+            && self.spec.sandbox.image == oldSelf.spec.sandbox.image : !has(oldSelf.spec.sandbox.image))'
+          message: is fixed once the baseline has run; make a new campaign to change it
+          fieldPath: .spec.sandbox.image

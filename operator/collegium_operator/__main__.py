@@ -13,7 +13,7 @@ from prometheus_client import start_http_server
 from collegium.api.base import CollegiumError
 from collegium.client import Archive
 from collegium.documents import read_documents
-from collegium.tokens import Claims, sign
+from collegium.tokens import Claims, renewing
 from collegium_operator.access import signing_key
 from collegium_operator.api_server import ApiServer
 from collegium_operator.controller import Controller
@@ -41,8 +41,8 @@ def main() -> None:
     load_incluster_config()
     api = ApiServer(ApiClient())
     key = signing_key(api, settings)
-    archive = Archive(settings.url(settings.archive), sign(Claims(role="operator"), key))
-    controller = Controller(api, archive, settings, key)
+    url, token = settings.url(settings.archive), renewing(Claims(role="operator"), key)
+    controller = Controller(api, Archive(url, token), Archive(url, token), settings, key)
 
     start_http_server(arguments.metrics_port)
     controller.start()

@@ -1,13 +1,16 @@
 """The installation's signing key, and the Secret that lets a namespace's people into the archive."""
 
 import secrets
+import time
 from base64 import b64decode, b64encode
 from typing import Self
 
 from collegium.api.base import CollegiumError, Model
-from collegium.tokens import Claims, sign
+from collegium.api.tenancy import Tenant
+from collegium.client import Archive
+from collegium.tokens import Claims, expiring
 from collegium_operator import naming
-from collegium_operator.api_server import SECRETS, ApiServer, Object
+from collegium_operator.api_server import NAMESPACES, SECRETS, ApiServer, Object
 from collegium_operator.settings import Settings
 
 ACCESS_SECRET = "collegium-access"
@@ -46,9 +49,21 @@ def read_signing_key(api: ApiServer, namespace: str, name: str) -> str:
     return key
 
 
-def grant_access(api: ApiServer, namespace: str, settings: Settings, key: str) -> None:
+def admit(api: ApiServer, archive: Archive, namespace: str) -> str:
+    """Tells the archive which namespace has this name now, and gives its UID."""
+    found = api.get(NAMESPACES, None, namespace)
+    if found is None:
+        raise CollegiumError(f"The namespace {namespace} is gone.")
+    tenant = Tenant(uid=found["metadata"]["uid"], created=found["metadata"]["creationTimestamp"])
+    archive.admit(namespace, tenant)
+    return tenant.uid
+
+
+def grant_access(api: ApiServer, archive: Archive, namespace: str, settings: Settings, key: str) -> None:
+    """It renews the token when half of its lifetime is over."""
+    claims = Claims(role="owner", namespace=namespace, tenant=admit(api, archive, namespace))
     access = Access(
-        token=sign(Claims(role="owner", namespace=namespace), key),
+        token=expiring(claims, key, time.time(), settings.token_lifetime.total_seconds()),
         namespace=settings.namespace,
         service=settings.archive.name,
         port=str(settings.archive.port),

@@ -36,6 +36,7 @@ NETWORK_POLICIES = Kind("networking.k8s.io/v1", "networkpolicies")
 CLAIMS = Kind("v1", "persistentvolumeclaims")
 CONFIG_MAPS = Kind("v1", "configmaps")
 EVENTS = Kind("v1", "events")
+NAMESPACES = Kind("v1", "namespaces")
 PODS = Kind("v1", "pods")
 SECRETS = Kind("v1", "secrets")
 
@@ -57,7 +58,9 @@ class ApiServer:
     def __init__(self, client: ApiClient) -> None:
         self._client = client
 
-    def get(self, kind: Kind, namespace: str, name: str, *, only_metadata: bool = False) -> Object | None:
+    def get(
+        self, kind: Kind, namespace: str | None, name: str, *, only_metadata: bool = False
+    ) -> Object | None:
         headers = {"Accept": _ONLY_METADATA} if only_metadata else {}
         return self._call_unless(404, "GET", kind.path(namespace, name), headers=headers)
 

@@ -11,12 +11,14 @@ from collegium.api.campaign import Campaign
 from collegium.api.kubernetes import Metadata
 from collegium.api.lab import ResearchLab
 from collegium.api.plan import INSTALLER, Progress
+from collegium.api.scalars import parse_duration
 from collegium.api.status import FINISHED, CampaignStatus
 from collegium.api.task import TaskFiles
 from collegium.client import Archive, Refused, Unreachable
 from collegium.decisions.conditions import conditions
 from collegium.decisions.plan import plan
 from collegium_operator import events, metrics, references
+from collegium_operator.access import admit
 from collegium_operator.api_server import CAMPAIGNS, LABS, ApiServer, Object
 from collegium_operator.feed import Feed
 from collegium_operator.jobs import Jobs
@@ -30,6 +32,7 @@ UNSETTLED_SECONDS = 3.0
 RESYNC_SECONDS = 30.0
 # A stalled campaign is looked at again after this share of the time that it has been stalled.
 STALLED_SHARE = 0.2
+LONGEST_WAIT_SECONDS = 3600.0
 # A restart of the archive is shorter, and no reason to call for a person.
 ARCHIVE_GRACE_SECONDS = 60.0
 
@@ -51,14 +54,14 @@ class CampaignReconciler:
 
     def reconcile(self, namespace: str, name: str) -> float | None:
         """Returns the seconds after which to look again even if nothing is heard."""
-        at_work = self.feed.unfinished(namespace, name)
+        known = self.feed.undeleted(namespace, name)
         stored = self.api.get(CAMPAIGNS, namespace, name)
         if stored is None or "deletionTimestamp" in stored["metadata"]:
             metrics.STALLED.note(namespace, name, None)
-            self._abandon(at_work)
+            self._abandon(known)
             return None
         try:
-            self._abandon(at_work - {stored["metadata"]["uid"]})
+            self._abandon(known - {stored["metadata"]["uid"]})
             status, again = self._advance(_parse(Campaign, stored))
         except InvalidSpec as error:
             status, again = self._stalled(stored, "InvalidSpec", str(error)), RESYNC_SECONDS
@@ -69,7 +72,20 @@ class CampaignReconciler:
                 raise
             mend = f"Look at its pod: `kubectl get pods --namespace {self.settings.namespace}`."
             status, again = self._stalled(stored, "ArchiveUnavailable", f"{error} {mend}"), UNSETTLED_SECONDS
-        return again if self._write(stored, status) else 0
+        if not self._write(stored, status):
+            return 0
+        return self._expire(stored, status) if again is None else again
+
+    def _expire(self, stored: Object, status: CampaignStatus) -> float | None:
+        """Deletes a finished campaign whose time is up. The archive purges its record by itself."""
+        ttl, end = stored["spec"].get("ttlAfterFinished"), status.holds("Complete") or status.holds("Failed")
+        if ttl is None or end is None:
+            return None
+        left = (end.last_transition_time + parse_duration(ttl) - self.clock()).total_seconds()
+        if left > 0:
+            return min(left, LONGEST_WAIT_SECONDS)
+        self.api.delete(CAMPAIGNS, stored, at_once=True)
+        return None
 
     def _abandon(self, uids: set[str]) -> None:
         for uid in uids:
@@ -85,6 +101,7 @@ class CampaignReconciler:
         unshared = None if is_over else references.unshared(self.api, campaign)
         progress = self._inform_archive(campaign, labs, jobs, unshared, now)
 
+        jobs.remove_ended_sandboxes()
         planned = plan(campaign, labs, progress, jobs.observed, now)
         jobs.match([] if unshared else planned.workloads, self.settings, self.signing_key)
         status = plan(campaign, labs, progress, jobs.observed, now).status
@@ -125,6 +142,10 @@ class CampaignReconciler:
             else:
                 obstacle = obstacle or files
         desired = plan(campaign, labs, _hindered(progress, obstacle), jobs.observed, now).desired
+        if desired and desired.stalled is None:
+            desired = desired.model_copy(update={"stalled": obstacle or _refused_job(campaign.status)})
+        if desired and progress is None:
+            admit(self.api, self.archive, campaign.metadata.namespace)
         if desired and (progress is None or desired.revision != progress.revision):
             progress = self.archive.put_campaign(uid, desired)
         return _hindered(progress, obstacle)
@@ -159,6 +180,14 @@ def _parse(model: type[Resource], stored: Object) -> Resource:
         return model.parse(stored, f"{model.__name__} {stored['metadata']['name']}")
     except CollegiumError as error:
         raise InvalidSpec(f"{error}. Correct it, or install the CRDs of this version.") from None
+
+
+def _refused_job(status: CampaignStatus) -> Reason | None:
+    """A Job that was refused does not exist, so only the last status tells of it."""
+    stalled = status.holds("Stalled")
+    if stalled and stalled.reason in ("JobRefused", "NotAllowed", "QuotaExceeded", "DeviceQuotaExceeded"):
+        return Reason(reason=stalled.reason, message=stalled.message)
+    return None
 
 
 def _hindered(progress: Progress | None, obstacle: Reason | None) -> Progress | None:

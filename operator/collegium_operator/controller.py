@@ -32,12 +32,15 @@ class Key(NamedTuple):
 
 
 class Controller:
-    def __init__(self, api: ApiServer, archive: Archive, settings: Settings, signing_key: str) -> None:
+    def __init__(
+        self, api: ApiServer, archive: Archive, followed: Archive, settings: Settings, signing_key: str
+    ) -> None:
+        """`followed` has a connection of its own, so the feed stays with the replica that gave its cursor."""
         self._settings = settings
         self._queue: WorkQueue[Key] = WorkQueue(SPACING_SECONDS)
         self._failures: dict[Key, int] = {}
-        self._feed = Feed(archive, self.wake_campaign)
-        self._labs = LabReconciler(api, settings, signing_key, self.wake_campaign)
+        self._feed = Feed(followed, self.wake_campaign)
+        self._labs = LabReconciler(api, archive, settings, signing_key, self.wake_campaign)
         self._campaigns = CampaignReconciler(
             api, archive, self._feed, settings, signing_key, lambda: datetime.now(UTC)
         )

@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 from datetime import datetime
 
+from collegium.api.approvals import AWAITING_APPROVAL
 from collegium.api.status import CampaignStatus
 from collegium_operator.api_server import EVENTS, ApiError, ApiServer, Object
 
@@ -26,6 +27,10 @@ def between(old: CampaignStatus, new: CampaignStatus) -> list[Event]:
         events.append(Event("Unstalled", f"{was_stalled.reason} is over."))
     if new.baseline and not old.baseline:
         events.append(Event("Baselined", f"The baseline scored {new.baseline.score:.6g}."))
+    waited = {(agent.name, agent.stage) for agent in old.agents if agent.reason == AWAITING_APPROVAL}
+    for agent in new.agents:
+        if agent.reason == AWAITING_APPROVAL and (agent.name, agent.stage) not in waited:
+            events.append(Event(AWAITING_APPROVAL, f"{agent.name}: {agent.message}"))
     if new.phase != old.phase:
         cause = failed or new.holds("Complete") or new.holds("Suspended") or new.holds("Reconciling")
         message = cause.message if cause else ""

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 
 from collegium.api.base import CollegiumError
-from collegium.api.status import FINISHED
 from collegium.client import LONG_POLL, Archive
 from collegium_operator import metrics
 
@@ -22,14 +21,14 @@ class Feed:
         """`changed` is called with a campaign's namespace and name."""
         self._archive, self._changed = archive, changed
         self._lock = threading.Lock()
-        self._unfinished: dict[str, tuple[str, str]] = {}
+        self._undeleted: dict[str, tuple[str, str]] = {}
         self._cursor: str | None = None
         self._lost_at: float | None = None
 
-    def unfinished(self, namespace: str, name: str) -> set[str]:
-        """The UIDs that the archive takes to be at work under this name."""
+    def undeleted(self, namespace: str, name: str) -> set[str]:
+        """The UIDs under this name that, for all the archive knows, still have a resource."""
         with self._lock:
-            return {uid for uid, place in self._unfinished.items() if place == (namespace, name)}
+            return {uid for uid, place in self._undeleted.items() if place == (namespace, name)}
 
     def seconds_lost(self) -> float:
         """For how long the archive has not answered."""
@@ -50,10 +49,10 @@ class Feed:
                 time.sleep(_RETRY_SECONDS)
 
     def _forget(self) -> None:
-        """The archive that comes back may be on another volume. It first lists all that is at work."""
+        """The archive that comes back may be on another volume. It first lists all that it has."""
         self._cursor = None
         with self._lock:
-            self._unfinished.clear()
+            self._undeleted.clear()
 
     def _read(self) -> None:
         changes = self._archive.changes(self._cursor, LONG_POLL if self._cursor else 0)
@@ -61,8 +60,8 @@ class Feed:
         metrics.ARCHIVE_REACHABLE.set(1)
         for progress in changes.campaigns:
             with self._lock:
-                if progress.phase not in FINISHED:
-                    self._unfinished[progress.uid] = (progress.namespace, progress.name)
-                elif self._unfinished.pop(progress.uid, None) is None:
+                if progress.deleted:
+                    self._undeleted.pop(progress.uid, None)
                     continue
+                self._undeleted[progress.uid] = (progress.namespace, progress.name)
             self._changed(progress.namespace, progress.name)

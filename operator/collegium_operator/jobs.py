@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from collegium.api.base import Reason
 from collegium.api.campaign import Campaign
 from collegium.api.plan import Observed, Workload
 from collegium_operator import naming
@@ -20,6 +21,7 @@ from collegium_operator.api_server import (
 )
 from collegium_operator.children.job import job
 from collegium_operator.children.network_policy import installer_policy, network_policy
+from collegium_operator.children.options import options_of, refusal
 from collegium_operator.children.storage import claims
 from collegium_operator.children.token_secret import token_secret
 from collegium_operator.observation import has_exited, is_live, observe
@@ -54,6 +56,13 @@ class Jobs:
         """Leaves out Jobs that are being deleted. After `match`, includes those that were refused."""
         return list(self._observed.values())
 
+    def remove_ended_sandboxes(self) -> None:
+        """No plan keeps one. With its name free, the same reconcile can make its successor."""
+        for name in list(self._observed):
+            if self._jobs[name]["metadata"]["labels"][naming.ROLE] == "sandbox" and self._has_ended(name):
+                self._delete(name)
+                del self._jobs[name], self._observed[name]
+
     def match(self, workloads: Sequence[Workload], settings: Settings, signing_key: str) -> None:
         listed = {workload.name for workload in workloads}
         for name in self._observed.keys() - listed:
@@ -61,10 +70,17 @@ class Jobs:
         for workload in workloads:
             secret = None if workload.is_installer else token_secret(self._campaign, workload, signing_key)
             wanted = job(self._campaign, workload, secret["metadata"]["name"] if secret else "", settings)
-            if workload.name not in self._jobs:
+            if why := refusal(options_of(self._campaign, workload), settings.workloads.allowed):
+                self._refuse(workload.name, why)
+            elif workload.name not in self._jobs:
                 self._create(workload, secret, wanted, settings)
             elif self._is_outdated(workload.name, wanted):
                 self._delete(workload.name)
+
+    def _refuse(self, name: str, why: Reason) -> None:
+        if name in self._observed:
+            self._delete(name)
+        self._observed[name] = Observed(name=name, state="Waiting", trouble=why)
 
     def _create(self, workload: Workload, secret: Object | None, wanted: Object, settings: Settings) -> None:
         campaign, name = self._campaign, workload.name
@@ -92,15 +108,21 @@ class Jobs:
     def _is_outdated(self, name: str, wanted: Object) -> bool:
         """An upgrade leaves running pods alone, but a Job that cannot start may be what it mends."""
         observed = self._observed.get(name)
+        if observed and observed.state != "Succeeded" and _secrets(self._jobs[name]) != _secrets(wanted):
+            # The signing key has changed. Its pod can tell the archive nothing, and may hold GPUs.
+            return True
         old, new = (item["metadata"]["annotations"][naming.TEMPLATE] for item in (self._jobs[name], wanted))
         return observed is not None and observed.state in ("Waiting", "Failed") and old != new
 
     def _delete(self, name: str) -> None:
         item, state = self._jobs[name], self._observed[name].state
         # The kubelet takes seconds over a pod that has ended, in which its successor could be starting.
-        has_ended = state == "Succeeded" and all(map(has_exited, self._pods_of(item)))
-        self._api.delete(JOBS, item, at_once=has_ended)
+        self._api.delete(JOBS, item, at_once=self._has_ended(name))
         log.info("Deleted Job %s/%s (%s)", item["metadata"]["namespace"], item["metadata"]["name"], state)
+
+    def _has_ended(self, name: str) -> bool:
+        pods = self._pods_of(self._jobs[name])
+        return self._observed[name].state == "Succeeded" and all(map(has_exited, pods))
 
     def _pods_of(self, item: Object) -> list[Object]:
         return [pod for pod in self._pods if _is_owned_by(pod, item["metadata"]["uid"])]
@@ -121,6 +143,12 @@ class Jobs:
         last = max(events, key=lambda event: event.get("lastTimestamp") or "", default=None)
         last_success = max((pod["metadata"]["creationTimestamp"] for pod in pods), default="")
         return last["message"] if last and (last.get("lastTimestamp") or "") >= last_success else None
+
+
+def _secrets(item: Object) -> set[str]:
+    containers = item["spec"]["template"]["spec"]["containers"]
+    variables = [variable for container in containers for variable in container.get("env", [])]
+    return {one["valueFrom"]["secretKeyRef"]["name"] for one in variables if one["name"] == "COLLEGIUM_TOKEN"}
 
 
 def _is_owned_by(item: Object, uid: str) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from collegium.api.lab import LabStatus
+from collegium.api.lab import LabStatus, LoginService
 from collegium.api.status import FINISHED
+from collegium.client import Archive
 from collegium_operator.access import grant_access
 from collegium_operator.api_server import CAMPAIGNS, LABS, ApiServer, Object
 from collegium_operator.settings import Settings
@@ -16,6 +17,7 @@ RESYNC_SECONDS = 60.0
 @dataclass(frozen=True)
 class LabReconciler:
     api: ApiServer
+    archive: Archive
     settings: Settings
     signing_key: str
     wake_campaign: Callable[[str, str], None]
@@ -35,15 +37,18 @@ class LabReconciler:
             del self._versions[namespace]
             return None
         written = [self._write_status(lab, campaigns) for lab in labs]
-        grant_access(self.api, namespace, self.settings, self.signing_key)
+        grant_access(self.api, self.archive, namespace, self.settings, self.signing_key)
         return RESYNC_SECONDS if all(written) else 0
 
     def _write_status(self, lab: Object, campaigns: list[Object]) -> bool:
-        reference = {"name": lab["metadata"]["name"]}
+        reference, archive = {"name": lab["metadata"]["name"]}, self.settings.archive
         status = LabStatus(
             observed_generation=lab["metadata"]["generation"],
             replicas=lab["spec"]["replicas"],
             campaigns=sum(reference in campaign["spec"]["labs"] for campaign in campaigns),
+            login=LoginService(namespace=self.settings.namespace, service=archive.name, port=archive.port)
+            if self.settings.kubernetes_login
+            else None,
         ).to_json()
         return status == lab.get("status") or self.api.write_status(LABS, lab, status)
 

@@ -16,6 +16,7 @@ WORKLOAD = f"{GROUP}/workload"
 TEMPLATE = f"{GROUP}/template"
 SHARED = f"{GROUP}/shared"
 """The label by which a claim or a pull secret opts in to use by campaigns."""
+QUEUE = "kueue.x-k8s.io/queue-name"
 MANAGED = {"app.kubernetes.io/managed-by": "collegium"}
 
 

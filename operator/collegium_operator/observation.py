@@ -6,7 +6,14 @@ from datetime import datetime, timedelta
 from collegium.api.plan import INSTALLER, Observed
 from collegium_operator import naming
 from collegium_operator.api_server import Object
-from collegium_operator.troubles import containers, exit_code, why_failed, why_refused, why_waiting
+from collegium_operator.troubles import (
+    containers,
+    exit_code,
+    why_failed,
+    why_queued,
+    why_refused,
+    why_waiting,
+)
 
 HEALTHY_LIFETIME = timedelta(minutes=5)
 """A crash after this long is not part of a loop."""
@@ -38,6 +45,8 @@ def observe(job: Object, pods: Sequence[Object], refusal: str | None, now: datet
         if live["status"]["phase"] == "Running":
             return Observed(name=name, state="Running")
         return Observed(name=name, state="Waiting", trouble=why_waiting(live, now))
+    if job["spec"].get("suspend"):
+        return Observed(name=name, state="Waiting", trouble=why_queued(job, now))
     if refusal:
         return Observed(name=name, state="Waiting", trouble=why_refused("Pod", refusal))
     return Observed(name=name, state="Waiting", trouble=why_failed(crashes[-1]) if crashes else None)

@@ -1,11 +1,13 @@
 """What the chart tells the operator about the installation."""
 
+from datetime import timedelta
 from typing import Literal
 
 from pydantic import Field
 
 from collegium.api.base import Strict
 from collegium.api.kubernetes import Reference, Resources, Toleration
+from collegium.api.scalars import Duration
 from collegium_operator.api_server import Object
 
 
@@ -32,6 +34,21 @@ class PackageSettings(Strict):
     storage: Storage = Storage()
 
 
+class Allowed(Strict):
+    """What a manifest may put on its pods. A * matches any text."""
+
+    priority_classes: list[str] = Field(default_factory=list)
+    labels: list[str] = Field(default_factory=list)
+    annotations: list[str] = Field(default_factory=list)
+
+
+class CaBundle(Strict):
+    """A ConfigMap of certificates, which must be in every namespace that installs packages."""
+
+    config_map: str = ""
+    key: str = "ca.crt"
+
+
 class Workloads(Strict):
     """Defaults for the pods that the operator starts."""
 
@@ -48,6 +65,16 @@ class Workloads(Strict):
     tolerations: list[Toleration] = Field(default_factory=list)
     dns_peers: list[Object]
     """The NetworkPolicy peers that answer DNS queries."""
+    dns_ports: list[int] = Field(default=[53])
+    egress: list[Object] = Field(default_factory=list)
+    """The administrator's own NetworkPolicy rules."""
+    ingress: list[Object] = Field(default_factory=list)
+    labels: dict[str, str] = Field(default_factory=dict)
+    annotations: dict[str, str] = Field(default_factory=dict)
+    priority_class_name: str = ""
+    agent_queue_name: str = ""
+    """The Kueue LocalQueue of agents and installers. Kueue lets no Job opt out of a default queue."""
+    allowed: Allowed = Allowed()
 
 
 class Settings(Strict):
@@ -63,6 +90,11 @@ class Settings(Strict):
     gateway: Service
     workloads: Workloads
     packages: PackageSettings = PackageSettings()
+    ca_bundle: CaBundle = CaBundle()
+    assigned_user_ids: bool = False
+    """The cluster chooses each pod's user and group, as OpenShift does."""
+    token_lifetime: Duration = timedelta(hours=24)
+    kubernetes_login: bool = False
 
     def url(self, service: Service) -> str:
         return f"http://{service.name}.{self.namespace}.svc:{service.port}"

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from collegium.api.base import Reason
 from collegium.decisions.workloads import install_failed
+from collegium_operator import naming
 from collegium_operator.api_server import Object
 from collegium_operator.children import installer
 from collegium_operator.children.agent import WORKSPACE
@@ -19,6 +20,7 @@ _MEMORY_FIELDS = {
     "cell": "spec.sandbox.resources, in a new campaign",
 }
 _SCHEDULER_ASIDES = " no new claims to deallocate| preemption:"
+_NO_FREE_GPU = re.compile(r"Insufficient (\S+/gpu|nvidia\.com/mig-)")
 _MAX_QUOTED = 600
 
 
@@ -33,6 +35,13 @@ def why_waiting(pod: Object, now: datetime) -> Reason | None:
             if now - datetime.fromisoformat(pod["metadata"]["creationTimestamp"]) < SCHEDULING_GRACE:
                 return None
             said = _quote(re.split(_SCHEDULER_ASIDES, condition.get("message", ""))[0])
+            if _NO_FREE_GPU.search(said):
+                return Reason(
+                    reason="WaitingForGpu",
+                    message=f"No node has the GPUs free: {said}. It starts when one does, and the wait "
+                    "does not count against budget.duration. If no node has so many, add one, or ask for "
+                    "fewer in a new campaign.",
+                )
             return Reason(
                 reason="Unschedulable",
                 message=f"No node can take the pod: {said}. It starts when one has room; if none ever will, "
@@ -46,7 +55,7 @@ def why_waiting(pod: Object, now: datetime) -> Reason | None:
             return Reason(
                 reason="ImageUnavailable",
                 message=f"The image {container['image']} cannot be pulled. Push it, name a pull secret in "
-                "imagePullSecrets, or name another (for a sandbox, in a new campaign). "
+                "imagePullSecrets, or name another. "
                 "`kubectl describe pod` has the registry's answer.",
             )
         if container.get("lastState", {}).get("terminated", {}).get("reason") == "StartError":
@@ -61,6 +70,21 @@ def why_waiting(pod: Object, now: datetime) -> Reason | None:
                 f"{_quote(waiting.get('message', ''))}. Mend that, and it starts by itself.",
             )
     return None
+
+
+def why_queued(job: Object, now: datetime) -> Reason | None:
+    """Of a suspended Job. That is how Kueue holds one, until it is admitted and after it is preempted."""
+    metadata = job["metadata"]
+    if now - datetime.fromisoformat(metadata["creationTimestamp"]) < SCHEDULING_GRACE:
+        return None
+    role, queue = metadata["labels"][naming.ROLE], metadata["labels"].get(naming.QUEUE)
+    held = f"waits to be admitted by Kueue's queue {queue}" if queue else "has been suspended"
+    mend = "" if role == "sandbox" else " The chart's workloads.agentQueueName gives it another queue."
+    return Reason(
+        reason="Queued",
+        message=f"The {role}'s Job {held}. The wait does not count against budget.duration. "
+        f"`kubectl describe workloads` says what it waits for.{mend}",
+    )
 
 
 def why_refused(what: str, said: str) -> Reason:

@@ -64,7 +64,9 @@ spec:
             properties:
               reasoningEffort:
                 description: 'How hard the model thinks: none, minimal, low, medium, high, xhigh or max. The default
-                  is its own.'
+                  is the model''s
+
+                  own.'
                 type: string
                 enum:
                 - none
@@ -75,16 +77,20 @@ spec:
                 - xhigh
                 - max
               temperature:
-                description: 'From 0 to 2. Quote a decimal: "0.7". It is left out for a model that does not take
-                  it.'
+                description: 'The sampling temperature, from 0 to 2. Quote a decimal: "0.7". It is left out for
+                  a model that does not
+
+                  take it.'
                 pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
                 x-kubernetes-int-or-string: true
                 minimum: 0
                 maxLength: 40
                 maximum: 2
               maxOutputTokens:
-                description: The cap on one reply, thinking included. The default fits the model, and grows if it
-                  thinks more.
+                description: 'The most tokens in one reply, thinking included. The default fits the model, and is
+                  raised if thinking
+
+                  uses it up.'
                 type: integer
                 minimum: 16
                 maximum: 1000000
@@ -122,7 +128,9 @@ spec:
                   properties:
                     reasoningEffort:
                       description: 'How hard the model thinks: none, minimal, low, medium, high, xhigh or max. The
-                        default is its own.'
+                        default is the model''s
+
+                        own.'
                       type: string
                       enum:
                       - none
@@ -133,7 +141,9 @@ spec:
                       - xhigh
                       - max
                     temperature:
-                      description: 'From 0 to 2. Quote a decimal: "0.7". It is left out for a model that does not
+                      description: 'The sampling temperature, from 0 to 2. Quote a decimal: "0.7". It is left out
+                        for a model that does not
+
                         take it.'
                       pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
                       x-kubernetes-int-or-string: true
@@ -141,8 +151,10 @@ spec:
                       maxLength: 40
                       maximum: 2
                     maxOutputTokens:
-                      description: The cap on one reply, thinking included. The default fits the model, and grows
-                        if it thinks more.
+                      description: 'The most tokens in one reply, thinking included. The default fits the model,
+                        and is raised if thinking
+
+                        uses it up.'
                       type: integer
                       minimum: 16
                       maximum: 1000000
@@ -152,7 +164,8 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
                       maxLength: 253
                     weight:
-                      description: Its share of the calls, among models that gain as much for each dollar.
+                      description: The model's share of the calls, among models that gain equally much for each
+                        dollar.
                       pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
                       x-kubernetes-int-or-string: true
                       minimum: 0
@@ -167,7 +180,7 @@ spec:
                 maximum: 64
                 default: 1
               instructions:
-                description: Added to every prompt of this lab's agents.
+                description: Text that is added to every prompt of this lab's agents.
                 type: string
                 maxLength: 16384
               laboratory:
@@ -205,7 +218,9 @@ spec:
                       properties:
                         reasoningEffort:
                           description: 'How hard the model thinks: none, minimal, low, medium, high, xhigh or max.
-                            The default is its own.'
+                            The default is the model''s
+
+                            own.'
                           type: string
                           enum:
                           - none
@@ -216,21 +231,26 @@ spec:
                           - xhigh
                           - max
                         temperature:
-                          description: 'From 0 to 2. Quote a decimal: "0.7". It is left out for a model that does
-                            not take it.'
+                          description: 'The sampling temperature, from 0 to 2. Quote a decimal: "0.7". It is left
+                            out for a model that does not
+
+                            take it.'
                           pattern: ^([0-9]{1,12}(\.[0-9]{0,18})?|\.[0-9]{1,18})([numkM]?)$
                           x-kubernetes-int-or-string: true
                           minimum: 0
                           maxLength: 40
                           maximum: 2
                         maxOutputTokens:
-                          description: The cap on one reply, thinking included. The default fits the model, and
-                            grows if it thinks more.
+                          description: 'The most tokens in one reply, thinking included. The default fits the model,
+                            and is raised if thinking
+
+                            uses it up.'
                           type: integer
                           minimum: 16
                           maximum: 1000000
                         name:
-                          description: literature, plan, data, experiments, interpretation, writing or refinement.
+                          description: 'The stage: literature, plan, data, experiments, interpretation, writing
+                            or refinement.'
                           type: string
                           enum:
                           - literature
@@ -246,7 +266,7 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[!-~]+$
                           maxLength: 253
                         instructions:
-                          description: Added to this stage's prompts.
+                          description: Text that is added to this stage's prompts.
                           type: string
                           maxLength: 16384
                         approval:
@@ -260,19 +280,411 @@ spec:
                 type: object
                 properties:
                   steps:
-                    description: The most model calls in one episode.
+                    description: The most model calls in one episode, which is one assignment worked on in a fresh
+                      context.
                     type: integer
                     minimum: 4
                     maximum: 1000
                     default: 60
                 default: {}
               agent:
-                description: The agents' containers.
+                description: The agents' containers, and a program to run in place of the built-in agent.
                 type: object
                 properties:
+                  priorityClassName:
+                    description: The pods' PriorityClass, from those that the chart's workloads.allowed lists.
+                    type: string
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    maxLength: 253
+                  affinity:
+                    description: The pods' affinity, as in a pod's spec. It can name only pods of the same namespace.
+                    type: object
+                    properties:
+                      nodeAffinity:
+                        description: Which nodes to run on.
+                        type: object
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: The nodes that will do.
+                            type: object
+                            required:
+                            - nodeSelectorTerms
+                            properties:
+                              nodeSelectorTerms:
+                                description: One must hold.
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    matchExpressions:
+                                      description: On the node's labels. All must hold.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                                    matchFields:
+                                      description: On the node's fields. All must hold.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: The nodes that are tried first.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - weight
+                              - preference
+                              properties:
+                                weight:
+                                  description: How much it counts.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                                preference:
+                                  description: The nodes that are preferred.
+                                  type: object
+                                  properties:
+                                    matchExpressions:
+                                      description: On the node's labels. All must hold.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                                    matchFields:
+                                      description: On the node's fields. All must hold.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                      podAffinity:
+                        description: Which pods to run beside.
+                        type: object
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: All must hold.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - labelSelector
+                              - topologyKey
+                              properties:
+                                labelSelector:
+                                  description: Pods of this namespace.
+                                  type: object
+                                  properties:
+                                    matchLabels:
+                                      description: Labels that a pod must have.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    matchExpressions:
+                                      description: Further conditions on its labels.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                                topologyKey:
+                                  description: The node label that says what counts as the same place.
+                                  type: string
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: What the scheduler tries for.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - weight
+                              - podAffinityTerm
+                              properties:
+                                weight:
+                                  description: How much it counts.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                                podAffinityTerm:
+                                  description: The pods that it is about.
+                                  type: object
+                                  required:
+                                  - labelSelector
+                                  - topologyKey
+                                  properties:
+                                    labelSelector:
+                                      description: Pods of this namespace.
+                                      type: object
+                                      properties:
+                                        matchLabels:
+                                          description: Labels that a pod must have.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        matchExpressions:
+                                          description: Further conditions on its labels.
+                                          type: array
+                                          items:
+                                            type: object
+                                            required:
+                                            - key
+                                            - operator
+                                            properties:
+                                              key:
+                                                description: A label's key.
+                                                type: string
+                                              operator:
+                                                description: How its value is matched.
+                                                type: string
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
+                                                - Gt
+                                                - Lt
+                                              values:
+                                                description: What it is matched with.
+                                                type: array
+                                                items:
+                                                  type: string
+                                    topologyKey:
+                                      description: The node label that says what counts as the same place.
+                                      type: string
+                      podAntiAffinity:
+                        description: Which pods to keep away from.
+                        type: object
+                        properties:
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            description: All must hold.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - labelSelector
+                              - topologyKey
+                              properties:
+                                labelSelector:
+                                  description: Pods of this namespace.
+                                  type: object
+                                  properties:
+                                    matchLabels:
+                                      description: Labels that a pod must have.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    matchExpressions:
+                                      description: Further conditions on its labels.
+                                      type: array
+                                      items:
+                                        type: object
+                                        required:
+                                        - key
+                                        - operator
+                                        properties:
+                                          key:
+                                            description: A label's key.
+                                            type: string
+                                          operator:
+                                            description: How its value is matched.
+                                            type: string
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                          values:
+                                            description: What it is matched with.
+                                            type: array
+                                            items:
+                                              type: string
+                                topologyKey:
+                                  description: The node label that says what counts as the same place.
+                                  type: string
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            description: What the scheduler tries for.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                              - weight
+                              - podAffinityTerm
+                              properties:
+                                weight:
+                                  description: How much it counts.
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 100
+                                podAffinityTerm:
+                                  description: The pods that it is about.
+                                  type: object
+                                  required:
+                                  - labelSelector
+                                  - topologyKey
+                                  properties:
+                                    labelSelector:
+                                      description: Pods of this namespace.
+                                      type: object
+                                      properties:
+                                        matchLabels:
+                                          description: Labels that a pod must have.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        matchExpressions:
+                                          description: Further conditions on its labels.
+                                          type: array
+                                          items:
+                                            type: object
+                                            required:
+                                            - key
+                                            - operator
+                                            properties:
+                                              key:
+                                                description: A label's key.
+                                                type: string
+                                              operator:
+                                                description: How its value is matched.
+                                                type: string
+                                                enum:
+                                                - In
+                                                - NotIn
+                                                - Exists
+                                                - DoesNotExist
+                                                - Gt
+                                                - Lt
+                                              values:
+                                                description: What it is matched with.
+                                                type: array
+                                                items:
+                                                  type: string
+                                    topologyKey:
+                                      description: The node label that says what counts as the same place.
+                                      type: string
+                  labels:
+                    description: More labels for the pods and their Jobs, from those that the chart's workloads.allowed
+                      lists.
+                    type: object
+                    maxProperties: 32
+                    additionalProperties:
+                      type: string
+                  annotations:
+                    description: More annotations for the pods and their Jobs, from those that the chart's workloads.allowed
+                      lists.
+                    type: object
+                    maxProperties: 32
+                    additionalProperties:
+                      type: string
                   image:
-                    description: The image of `command`, by default Collegium's own. Or that of `harness`, by default
-                      the sandbox's.
+                    description: 'The image in which `command` or `harness` runs. The default is Collegium''s own
+                      for a command, and the
+
+                      sandbox''s for a harness.'
                     type: string
                     minLength: 1
                     maxLength: 512
@@ -334,6 +746,23 @@ spec:
               campaigns:
                 description: How many unfinished campaigns name this lab.
                 type: integer
+              login:
+                description: Where `collegium` logs in with a Kubernetes token, if the installation takes those.
+                type: object
+                required:
+                - namespace
+                - service
+                - port
+                properties:
+                  namespace:
+                    description: The namespace in which Collegium is installed.
+                    type: string
+                  service:
+                    description: The archive's Service.
+                    type: string
+                  port:
+                    description: The port of that Service.
+                    type: integer
             description: What the lab is doing.
             default:
               observedGeneration: -1

@@ -44,3 +44,17 @@ groups:
           summary: >-
             Runs of {{ $labels.namespace }}/{{ $labels.campaign }} are lost to faults of the platform or a provider.
             Read its sandboxes' logs.
+      - alert: CollegiumApprovalWaiting
+        expr: max by (namespace, campaign) (collegium_waiting_approvals) > 0
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            An agent of {{ $labels.namespace }}/{{ $labels.campaign }} waits for a person.
+            Answer with `collegium approve`, or on the campaign's page.
+      - alert: CollegiumBackupMissed
+        expr: collegium_backup_age_seconds > collegium_backup_overdue_after_seconds
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No backup has been kept in time. Read the log of the backup CronJob's last pod.

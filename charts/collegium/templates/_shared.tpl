@@ -1,4 +1,5 @@
-{{/* Templates that name a part take (list $ "part"). */}}
+{{/* Templates that name a part take (list $ "part").
+An upgrade with --reuse-values lacks the values that are new, so those are read as (.Values.section).name. */}}
 
 {{- define "collegium.name" -}}
 {{- printf "%s-%s" ((first .).Release.Name | trunc 45 | trimSuffix "-") (last .) -}}
@@ -37,18 +38,87 @@ spec:
 
 {{- define "collegium.pod" -}}
 {{- $values := (first .).Values -}}
-{{- $part := index $values (last .) -}}
+{{- $part := index $values (last .) | default dict -}}
 enableServiceLinks: false
 securityContext:
   runAsNonRoot: true
+  {{- if not $values.assignedUserIds }}
   runAsUser: 65532
   runAsGroup: 65532
   fsGroup: 65532
   fsGroupChangePolicy: OnRootMismatch
+  {{- end }}
   seccompProfile: {type: RuntimeDefault}
 imagePullSecrets: {{ toJson $values.image.pullSecrets }}
 nodeSelector: {{ toJson $part.nodeSelector }}
 tolerations: {{ toJson $part.tolerations }}
+{{- with $part.affinity }}
+affinity: {{ toJson . }}
+{{- end }}
+{{- with $part.priorityClassName }}
+priorityClassName: {{ . | quote }}
+{{- end }}
+{{- if gt (int $part.replicas) 1 }}
+topologySpreadConstraints:
+  - maxSkew: 1
+    topologyKey: kubernetes.io/hostname
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector:
+      matchLabels:
+        {{- include "collegium.selector" . | nindent 8 }}
+{{- end }}
+{{- end -}}
+
+{{/* Takes (list $ "part" settings). The digest of the settings restarts the pods when those change. */}}
+{{- define "collegium.podMetadata" -}}
+{{- $part := index (first .).Values (index . 1) -}}
+labels:
+  {{- include "collegium.labels" (initial .) | nindent 2 }}
+  {{- with $part.podLabels }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+annotations:
+  collegium.dev/settings: {{ last . | sha256sum | quote }}
+  {{- with $part.podAnnotations }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end -}}
+
+{{/* With one replica, a budget would only keep its node from being drained. */}}
+{{- define "collegium.disruptionBudget" -}}
+{{- if gt (int (index (first .).Values (last .)).replicas) 1 -}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  {{- include "collegium.metadata" . | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- include "collegium.selector" . | nindent 6 }}
+{{- end -}}
+{{- end -}}
+
+{{- define "collegium.caVariables" -}}
+{{- if (.Values.caBundle).configMap -}}
+{{- range list "SSL_CERT_FILE" "REQUESTS_CA_BUNDLE" "AWS_CA_BUNDLE" "PGSSLROOTCERT" }}
+- {name: {{ . }}, value: {{ printf "/etc/collegium-ca/%s" ($.Values.caBundle.key | default "ca.crt") | quote }}}
+{{- end }}
+{{- end -}}
+{{- end -}}
+
+{{- define "collegium.caMount" -}}
+{{- if (.Values.caBundle).configMap -}}
+- {name: ca, mountPath: /etc/collegium-ca, readOnly: true}
+{{- end -}}
+{{- end -}}
+
+{{- define "collegium.caVolume" -}}
+{{- with (.Values.caBundle).configMap -}}
+- {name: ca, configMap: {name: {{ . | quote }}}}
+{{- end -}}
 {{- end -}}
 
 {{- define "collegium.container" -}}
@@ -106,6 +176,29 @@ COLLEGIUM_KEY_{{ . | upper | replace "-" "_" }}
 {{- toPrettyJson (dict "providers" $providers) -}}
 {{- end -}}
 
+{{/* Takes a notification's name. */}}
+{{- define "collegium.urlVariable" -}}
+COLLEGIUM_NOTIFY_{{ . | upper | replace "-" "_" }}
+{{- end -}}
+
+{{- define "collegium.archiveSettings" -}}
+{{- $archive := .Values.archive -}}
+qdrantCollection: {{ $archive.qdrantCollection | default (printf "%s-%s" .Release.Namespace .Release.Name | replace "." "-") | quote }}
+kubernetesLogin: {{ (.Values.access).kubernetesLogin | default false }}
+acceptTokensWithoutExpiry: {{ dig "acceptTokensWithoutExpiry" true (.Values.access | default dict) }}
+transcriptRetention: {{ $archive.transcriptRetention | default nil | toJson }}
+storageQuota: {{ $archive.storageQuota | default nil | toJson }}
+storageQuotas: {{ $archive.storageQuotas | default dict | toJson }}
+{{- if (.Values.backup).schedule }}
+backupOverdueAfter: {{ .Values.backup.overdueAfter | default "26h" | quote }}
+{{- end }}
+{{- $notifications := dict -}}
+{{- range $name, $one := .Values.notifications -}}
+  {{- $_ := set $notifications $name (set (omit $one "urlSecret") "urlEnv" (include "collegium.urlVariable" $name)) -}}
+{{- end }}
+notifications: {{ toJson $notifications }}
+{{- end -}}
+
 {{- define "collegium.operatorSettings" -}}
 namespace: {{ .Release.Namespace | quote }}
 namespaces: {{ toJson .Values.namespaces }}
@@ -122,4 +215,8 @@ signingKeySecret: {{ .Values.signingKeySecret | quote }}
 {{- end }}
 workloads: {{ toJson .Values.workloads }}
 packages: {{ toJson (.Values.packages | default dict) }}
+caBundle: {{ toJson (.Values.caBundle | default dict) }}
+assignedUserIds: {{ .Values.assignedUserIds | default false }}
+tokenLifetime: {{ (.Values.access).tokenLifetime | default "24h" | quote }}
+kubernetesLogin: {{ (.Values.access).kubernetesLogin | default false }}
 {{- end -}}

@@ -10,10 +10,7 @@ spec:
       {{- include "collegium.selector" $part | nindent 6 }}
   template:
     metadata:
-      labels:
-        {{- include "collegium.labels" $part | nindent 8 }}
-      annotations:
-        collegium.dev/providers: {{ include "collegium.providers" . | sha256sum | quote }}
+      {{- include "collegium.podMetadata" (append $part (include "collegium.providers" .)) | nindent 6 }}
     spec:
       {{- include "collegium.pod" $part | nindent 6 }}
       automountServiceAccountToken: false
@@ -34,6 +31,7 @@ spec:
                 secretKeyRef: {{ toJson . }}
             {{- end }}
             {{- end }}
+            {{- include "collegium.caVariables" . | nindent 12 }}
             {{- with .Values.gateway.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -42,8 +40,11 @@ spec:
           {{- include "collegium.probes" "http" | nindent 10 }}
           volumeMounts:
             - {name: settings, mountPath: /etc/collegium, readOnly: true}
+            {{- include "collegium.caMount" . | nindent 12 }}
       volumes:
         - name: settings
           configMap: {name: {{ include "collegium.name" (list $ "settings") }}}
+        {{- include "collegium.caVolume" . | nindent 8 }}
 ---
 {{ include "collegium.service" $part }}
+{{ include "collegium.disruptionBudget" $part }}

@@ -19,8 +19,8 @@ spec:
     - host: {{ $host | quote }}
       http:
         paths:
-          # Not /metrics, which asks for no token.
-          {{- range list "/" "/api" "/campaigns" "/papers" "/view" "/static" "/login" "/upload" "/uploads" }}
+          # Not /metrics, which may ask for no token.
+          {{- range list "/" "/api" "/campaigns" "/papers" "/view" "/static" "/login" "/logout" "/upload" "/uploads" }}
           - path: {{ . }}
             pathType: {{ eq . "/" | ternary "Exact" "Prefix" }}
             backend:

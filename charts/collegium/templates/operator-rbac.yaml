@@ -36,6 +36,10 @@ metadata:
 rules:
   - {apiGroups: [collegium.dev], resources: [campaigns, researchlabs], verbs: [get, list, watch]}
   - {apiGroups: [collegium.dev], resources: [campaigns/status, researchlabs/status], verbs: [update]}
+  # For ttlAfterFinished.
+  - {apiGroups: [collegium.dev], resources: [campaigns], verbs: [delete]}
+  # Its UID tells a namespace from an earlier one of the same name.
+  - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [""], resources: [events], verbs: [list, create]}

@@ -12,10 +12,7 @@ spec:
       {{- include "collegium.selector" $part | nindent 6 }}
   template:
     metadata:
-      labels:
-        {{- include "collegium.labels" $part | nindent 8 }}
-      annotations:
-        collegium.dev/settings: {{ include "collegium.operatorSettings" . | sha256sum | quote }}
+      {{- include "collegium.podMetadata" (append $part (include "collegium.operatorSettings" .)) | nindent 6 }}
     spec:
       {{- include "collegium.pod" $part | nindent 6 }}
       serviceAccountName: {{ include "collegium.name" $part }}

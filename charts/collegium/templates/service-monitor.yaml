@@ -17,5 +17,8 @@ spec:
       interval: {{ .interval }}
       # `namespace` is the campaign's, not that of the pod which reports it.
       honorLabels: true
+      {{- with $.Values.monitoring.tokenSecret }}
+      authorization: {credentials: {name: {{ . | quote }}, key: token}}
+      {{- end }}
 {{- end }}
 {{- end }}

@@ -5,5 +5,7 @@ metadata:
 data:
   providers.json: |
     {{- include "collegium.providers" . | nindent 4 }}
+  archive.yaml: |
+    {{- include "collegium.archiveSettings" . | nindent 4 }}
   operator.yaml: |
     {{- include "collegium.operatorSettings" . | nindent 4 }}

@@ -36,7 +36,7 @@ rules:
   - apiGroups: [""]
     resources: [services/proxy]
     resourceNames: ["{{ include "collegium.name" (list $ "archive") }}:8080"]
-    verbs: [get, create, update, delete]
+    verbs: [get, create, update, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

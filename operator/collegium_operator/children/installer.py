@@ -8,6 +8,7 @@ from collegium_operator.children.pod import NO_GPUS, environment, hardened_conta
 from collegium_operator.settings import Settings
 
 CONTAINER = "installer"
+CA_FOLDER = "/collegium/ca"
 
 
 def installer_pod(campaign: Campaign, requirements: list[str], settings: Settings) -> Object:
@@ -33,5 +34,9 @@ def installer_pod(campaign: Campaign, requirements: list[str], settings: Setting
         "containers": [container],
         "volumes": [{"name": name, "emptyDir": {}} for name in ("library", "tmp")],
     }
+    if settings.ca_bundle.config_map:
+        pod["volumes"].append({"name": "ca", "configMap": {"name": settings.ca_bundle.config_map}})
+        container["volumeMounts"].append(mount("ca", CA_FOLDER, read_only=True))
+        container["env"].append({"name": "SSL_CERT_FILE", "value": f"{CA_FOLDER}/{settings.ca_bundle.key}"})
     storage.mount_writable(pod, container, storage.PACKAGES_CLAIM, storage.PACKAGES)
     return pod

@@ -6,11 +6,13 @@ from collegium_operator import naming
 from collegium_operator.api_server import Object
 from collegium_operator.children import installer
 from collegium_operator.children.agent import agent_pod
+from collegium_operator.children.options import options_of, scheduling
 from collegium_operator.children.sandbox import sandbox_pod
 from collegium_operator.settings import Settings
 
 AGENT_RESTARTS = 3
-QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
+NO_SIDECAR = {"sidecar.istio.io/inject": "false"}
+"""Istio's proxy would keep a Job from ending, and would share a network with the candidate."""
 
 
 def job(campaign: Campaign, workload: Workload, token_secret: str, settings: Settings) -> Object:
@@ -25,6 +27,13 @@ def job(campaign: Campaign, workload: Workload, token_secret: str, settings: Set
         pod = sandbox_pod(campaign, token_secret, settings, workload.needs)
     metadata = naming.child_metadata(campaign, naming.child_name(campaign, hint, workload.name))
     metadata["labels"][naming.ROLE] = role
+    options, defaults = options_of(campaign, workload), settings.workloads
+    if defaults.priority_class_name:
+        pod["priorityClassName"] = defaults.priority_class_name
+    pod |= scheduling(options)
+    # Ours come last, since the NetworkPolicy and the operator find a pod by them.
+    metadata["labels"] = NO_SIDECAR | options.labels | defaults.labels | metadata["labels"]
+    metadata["annotations"] = options.annotations | defaults.annotations | metadata["annotations"]
     pod_metadata = {
         "labels": dict(metadata["labels"]),
         "annotations": metadata["annotations"] | {"kubectl.kubernetes.io/default-container": container},
@@ -40,9 +49,9 @@ def job(campaign: Campaign, workload: Workload, token_secret: str, settings: Set
         },
         "template": {"metadata": pod_metadata, "spec": pod},
     }
-    if workload.pool and (queue := campaign.spec.sandbox.queue_name):
+    if queue := campaign.spec.sandbox.queue_name if workload.pool else defaults.agent_queue_name:
         # From here on Kueue owns `suspend`.
-        metadata["labels"][QUEUE_LABEL] = queue
+        metadata["labels"][naming.QUEUE] = queue
         spec["suspend"] = True
     metadata["annotations"] |= {
         naming.WORKLOAD: workload.name,

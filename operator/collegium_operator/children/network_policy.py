@@ -18,7 +18,11 @@ def network_policy(campaign: Campaign, settings: Settings) -> Object:
     ]
     dns = {
         "to": settings.workloads.dns_peers,
-        "ports": [{"protocol": protocol, "port": 53} for protocol in ("UDP", "TCP")],
+        "ports": [
+            {"protocol": protocol, "port": port}
+            for port in settings.workloads.dns_ports
+            for protocol in ("UDP", "TCP")
+        ],
     }
     return {
         "apiVersion": "networking.k8s.io/v1",
@@ -27,7 +31,8 @@ def network_policy(campaign: Campaign, settings: Settings) -> Object:
         "spec": {
             "podSelector": {"matchLabels": {naming.CAMPAIGN_UID: campaign.metadata.uid}},
             "policyTypes": ["Ingress", "Egress"],
-            "egress": [*egress, dns],
+            "egress": [*egress, dns, *settings.workloads.egress],
+            **({"ingress": settings.workloads.ingress} if settings.workloads.ingress else {}),
         },
     }
 

@@ -23,8 +23,7 @@ def hardened_pod(settings: Settings) -> Object:
         "enableServiceLinks": False,
         "securityContext": {
             "runAsNonRoot": True,
-            "runAsUser": USER,
-            "runAsGroup": USER,
+            **({} if settings.assigned_user_ids else {"runAsUser": USER, "runAsGroup": USER}),
             "seccompProfile": {"type": "RuntimeDefault"},
         },
         "imagePullSecrets": [secret.to_json() for secret in workloads.image_pull_secrets],

@@ -34,10 +34,12 @@ def sandbox_pod(campaign: Campaign, token_secret: str, settings: Settings, needs
     own_cell = cell("cell", sandbox, complete(sandbox.resources, settings.workloads.cell), settings)
     own_volumes = [{"name": "referee-tmp", "emptyDir": {}}, *claimed("private-data", sandbox.data.private)]
     pod = placed_pod(sandbox, settings) | {
-        "initContainers": [runtime(settings)],
         "containers": [referee, own_cell],
         "volumes": cell_volumes(sandbox) + own_volumes,
     }
+    # Collegium's own image has its code already, and an init container delays a pod by a second or more.
+    if image_of(sandbox, settings) != settings.image:
+        pod["initContainers"] = [runtime(settings)]
     if needs.requirements:
         storage.with_packages(pod, campaign, [referee, own_cell])
     if needs.checkpoint:

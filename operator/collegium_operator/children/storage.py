@@ -4,7 +4,7 @@ from collegium.api.campaign import Campaign
 from collegium.api.task import TaskNeeds
 from collegium_operator import naming
 from collegium_operator.api_server import Object
-from collegium_operator.children.pod import USER, mount
+from collegium_operator.children.pod import mount
 from collegium_operator.settings import Settings, Storage
 
 PACKAGES, CHECKPOINTS = "/collegium/packages", "/checkpoints"
@@ -45,8 +45,9 @@ def with_checkpoints(pod: Object, campaign: Campaign, cell: Object) -> None:
 
 
 def mount_writable(pod: Object, container: Object, claim: str, path: str) -> None:
-    # A new volume belongs to root.
-    pod["securityContext"] |= {"fsGroup": USER, "fsGroupChangePolicy": "OnRootMismatch"}
+    # A new volume belongs to root. A cluster that assigns the user assigns this group too.
+    if group := pod["securityContext"].get("runAsGroup"):
+        pod["securityContext"] |= {"fsGroup": group, "fsGroupChangePolicy": "OnRootMismatch"}
     pod["volumes"].append(_volume("lasting", claim, read_only=False))
     container["volumeMounts"].append(mount("lasting", path))
 

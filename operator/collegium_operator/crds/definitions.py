@@ -9,7 +9,7 @@ from collegium.api.campaign import Campaign, CampaignSpec
 from collegium.api.kubernetes import GROUP, VERSION
 from collegium.api.lab import LabSpec, LabStatus, ResearchLab
 from collegium.api.status import CampaignStatus
-from collegium_operator.crds.rules import constrain_campaign, constrain_lab
+from collegium_operator.crds.rules import constrain_campaign, constrain_lab, fix_after_baseline
 from collegium_operator.crds.schema import Schema, structural
 
 _HEADER = "# Generated from collegium/api by `make crds`.\n"
@@ -34,18 +34,20 @@ def campaigns() -> Schema:
     stalled = '.status.conditions[?(@.type=="Stalled")]'
     columns = [
         _column("Phase", "string", ".status.phase"),
-        _column("Baseline", "number", ".status.baseline.score"),
-        _column("Best", "number", ".status.best.score"),
+        _column("Baseline", "string", ".status.rounded.baseline"),
+        _column("Best", "string", ".status.rounded.best"),
         _column("Verdict", "string", ".status.finding.verdict"),
         _column("USD", "string", ".status.spent.usd"),
         _column("Experiments", "integer", ".status.spent.experiments"),
         _column("Stalled", "string", f"{stalled}.status"),
-        _column("Sealed", "number", ".status.finding.score", priority=1),
+        _column("Sealed", "string", ".status.rounded.sealed", priority=1),
         _column("GPU-Hours", "string", ".status.spent.gpuHours", priority=1),
         _column("Papers", "integer", ".status.papers", priority=1),
         _column("Why", "string", f"{stalled}.message", priority=1),
     ]
-    return _definition(Campaign, spec, status, columns)
+    definition = _definition(Campaign, spec, status, columns)
+    fix_after_baseline(definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"])
+    return definition
 
 
 def labs() -> Schema:

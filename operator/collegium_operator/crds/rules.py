@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from collegium.api.base import EXAMPLE_MODEL
-from collegium.api.campaign import EDITABLE, EDITABLE_IN_SANDBOX
+from collegium.api.campaign import EDITABLE, EDITABLE_BEFORE_BASELINE, EDITABLE_IN_SANDBOX
 from collegium.api.scalars import DURATION_PATTERN
 from collegium_operator.crds.schema import Schema
 
@@ -11,7 +11,7 @@ from collegium_operator.crds.schema import Schema
 def constrain_campaign(spec: Schema) -> None:
     fields = spec["properties"]
     _fix_all_but(spec, (*EDITABLE, "sandbox"))
-    _fix_all_but(fields["sandbox"], EDITABLE_IN_SANDBOX)
+    _fix_all_but(fields["sandbox"], EDITABLE_IN_SANDBOX + EDITABLE_BEFORE_BASELINE)
     _refuse_empty_durations(spec)
     _add(spec, "!(has(self.startFrom) && has(self.continueFrom))", "give startFrom or continueFrom, not both")
     fields["labs"] |= {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
@@ -27,6 +27,19 @@ def constrain_campaign(spec: Schema) -> None:
         " && quantity(self).compareTo(quantity('0.5')) <= 0",
         'must be from "0.0001" to "0.5"',
     )
+
+
+def fix_after_baseline(campaign: Schema) -> None:
+    """The rule is on the whole resource, since only there does it see the status."""
+    for name in EDITABLE_BEFORE_BASELINE:
+        new, old = f"self.spec.sandbox.{name}", f"oldSelf.spec.sandbox.{name}"
+        _add(
+            campaign,
+            "!has(oldSelf.status) || !has(oldSelf.status.baseline)"
+            f" || (has({new}) ? has({old}) && {new} == {old} : !has({old}))",
+            "is fixed once the baseline has run; make a new campaign to change it",
+            fieldPath=f".spec.sandbox.{name}",
+        )
 
 
 def constrain_lab(spec: Schema) -> None:
