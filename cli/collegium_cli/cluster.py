@@ -1,30 +1,63 @@
-"""Reaches a cluster's campaigns and its archive, through the kubeconfig alone."""
+"""Reaches a cluster's campaigns and its archive, through the kubeconfig, or else a pod's own credentials."""
 
+import json
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Lock
 
 import httpx2
 import urllib3
 import yaml
+from cachetools import TTLCache, cached
 from kubernetes.client import ApiClient, Configuration
-from kubernetes.config import ConfigException, list_kube_config_contexts, load_kube_config
+from kubernetes.config import (
+    ConfigException,
+    list_kube_config_contexts,
+    load_incluster_config,
+    load_kube_config,
+)
 
 from collegium.api.base import CollegiumError
 from collegium.api.campaign import Campaign
+from collegium.api.lab import LoginService
+from collegium.api.tenancy import KubernetesLogin
 from collegium.client import Archive
-from collegium.tokens import Claims, sign
+from collegium.tokens import Claims, renewing
 from collegium_operator.access import ACCESS_SECRET, Access, read_signing_key
 from collegium_operator.api_server import CAMPAIGNS, CONFIG_MAPS, LABS, SECRETS, ApiError, ApiServer, Object
 
 INSTALLATION_NAMESPACE = "collegium-system"
 _SETTINGS_LABELS = "app.kubernetes.io/name=collegium,app.kubernetes.io/component=settings"
+TOKEN_SECONDS = 60
+"""How long a token is used before the next is asked for."""
+_POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _KINDS = {"Campaign": CAMPAIGNS, "ResearchLab": LABS}
 
 
 def connect(namespace: str | None) -> tuple[Archive, str]:
     """The archive with an owner's token, and the namespace: the one given, or the current context's."""
     client, namespace = _client(namespace)
+    tokens: TTLCache[tuple[()], str] = TTLCache(1, TOKEN_SECONDS)
+    if _bearer(client) and (service := _login_service(client, namespace)):
+        address = (service.namespace, service.service, service.port)
+        door = _archive(client, *address, None)
+
+        def fresh_token() -> str:
+            return door.log_in(KubernetesLogin(namespace=namespace, token=_bearer(client))).token
+    else:
+        access = _access(client, namespace)
+        address = (access.namespace, access.service, int(access.port))
+        tokens[()] = access.token
+
+        def fresh_token() -> str:
+            return _access(client, namespace).token
+
+    return _archive(client, *address, cached(tokens, key=lambda: (), lock=Lock())(fresh_token)), namespace
+
+
+def _access(client: ApiClient, namespace: str) -> Access:
     with _explained(f"Reading the Secret {namespace}/{ACCESS_SECRET}, which lets you into the archive"):
         secret = ApiServer(client).get(SECRETS, namespace, ACCESS_SECRET)
     if secret is None:
@@ -32,28 +65,54 @@ def connect(namespace: str | None) -> tuple[Archive, str]:
             f"The namespace {namespace} has no Secret {ACCESS_SECRET}. The operator makes it where there is "
             "a ResearchLab: apply one, or name another namespace."
         )
-    return _archive(client, Access.read(secret)), namespace
+    return Access.read(secret)
+
+
+def _bearer(client: ApiClient) -> str:
+    """Empty for a kubeconfig with a client certificate. Ask each time, since a plugin's token expires."""
+    header = client.configuration.auth_settings().get("BearerToken", {}).get("value") or ""
+    return str(header.partition(" ")[2])
+
+
+def _login_service(client: ApiClient, namespace: str) -> LoginService | None:
+    """From a lab's status, which only the operator writes. So no tenant can have tokens sent elsewhere."""
+    with suppress(ApiError):
+        for lab in ApiServer(client).list(LABS, namespace):
+            if login := lab.get("status", {}).get("login"):
+                return LoginService.model_validate(login)
+    return None
 
 
 def administer(namespace: str | None) -> Archive:
     """The archive with the operator's token, for one who may read Secrets where Collegium is installed."""
     client, namespace = _client(namespace or INSTALLATION_NAMESPACE)
     api = ApiServer(client)
-    with _explained(f"Reading the settings and the signing key in {namespace}"):
+    with _explained(
+        f"This is for Collegium's administrator, who may read its settings and key in {namespace}"
+    ):
         found = api.list(CONFIG_MAPS, namespace, labels=_SETTINGS_LABELS)
         if len(found) != 1:
             raise CollegiumError(
                 f"The namespace {namespace} holds {len(found)} installations of Collegium. "
-                "Name the one into which the Helm chart was installed."
+                "For this command, --namespace is the one into which the Helm chart was installed."
             )
         # Not parsed as Settings, so that this command also works on an installation of another version.
         settings = yaml.safe_load(found[0]["data"]["operator.yaml"])
         key = read_signing_key(api, namespace, settings["signingKeySecret"])
     service = settings["archive"]
-    token = sign(Claims(role="operator"), key)
     return _archive(
-        client, Access(token=token, namespace=namespace, service=service["name"], port=str(service["port"]))
+        client, namespace, service["name"], service["port"], renewing(Claims(role="operator"), key)
     )
+
+
+def delete_campaigns(namespace: str, names: Mapping[str, str]) -> None:
+    """`names` is by UID, so a later campaign of the same name stays."""
+    client, namespace = _client(namespace)
+    api = ApiServer(client)
+    with _explained(f"The record is purged, but deleting its Campaigns in {namespace} failed"):
+        for stored in api.list(CAMPAIGNS, namespace):
+            if stored["metadata"]["uid"] in names:
+                api.delete(CAMPAIGNS, stored, at_once=True)
 
 
 def apply(manifests: Sequence[Object], namespace: str | None) -> None:
@@ -80,15 +139,21 @@ def campaigns(namespace: str | None) -> list[Campaign]:
     return [Campaign.parse(one, f"Campaign {one['metadata']['name']}") for one in stored]
 
 
-def _archive(client: ApiClient, access: Access) -> Archive:
-    proxy = f"/api/v1/namespaces/{access.namespace}/services/{access.service}:{access.port}/proxy"
+def _archive(
+    client: ApiClient, namespace: str, service: str, port: int, token: Callable[[], str] | None
+) -> Archive:
+    proxy = f"/api/v1/namespaces/{namespace}/services/{service}:{port}/proxy"
     http = httpx2.Client(transport=_ThroughApiServer(client))
-    return Archive(client.configuration.host.rstrip("/") + proxy, access.token, http=http)
+    return Archive(client.configuration.host.rstrip("/") + proxy, token, http=http)
 
 
 def _client(namespace: str | None) -> tuple[ApiClient, str]:
     paths = os.environ.get("KUBECONFIG") or "~/.kube/config"
     configuration = Configuration()
+    has_kubeconfig = any(Path(path).expanduser().exists() for path in paths.split(os.pathsep))
+    if not has_kubeconfig and _POD_NAMESPACE.exists():
+        load_incluster_config(client_configuration=configuration)
+        return ApiClient(configuration), namespace or _POD_NAMESPACE.read_text().strip()
     try:
         _, context = list_kube_config_contexts(paths)
         load_kube_config(paths, client_configuration=configuration, persist_config=False)
@@ -122,9 +187,8 @@ class _ThroughApiServer(httpx2.BaseTransport):
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         headers = dict(request.headers) | {"accept-encoding": "identity"}
-        # Asked for each request, because a credential plugin's token expires.
-        if bearer := self._client.configuration.auth_settings().get("BearerToken"):
-            headers["authorization"] = bearer["value"]
+        if bearer := _bearer(self._client):
+            headers["authorization"] = f"Bearer {bearer}"
         timeout = request.extensions.get("timeout", {})
         try:
             answer = self._client.rest_client.pool_manager.request(
@@ -135,10 +199,13 @@ class _ThroughApiServer(httpx2.BaseTransport):
                 timeout=urllib3.Timeout(connect=timeout.get("connect"), read=timeout.get("read")),
                 retries=False,
                 decode_content=False,
+                preload_content=False,
             )
         except urllib3.exceptions.HTTPError as error:
             raise httpx2.ConnectError(str(error), request=request) from None
-        response = httpx2.Response(answer.status, headers=list(answer.headers.items()), content=answer.data)
+        response = httpx2.Response(
+            answer.status, headers=list(answer.headers.items()), content=_parts(answer, request)
+        )
         _raise_for_api_server(response, request)
         return response
 
@@ -146,11 +213,19 @@ class _ThroughApiServer(httpx2.BaseTransport):
         self._client.close()
 
 
+def _parts(answer: urllib3.BaseHTTPResponse, request: httpx2.Request) -> Iterator[bytes]:
+    """A backup may be larger than this machine's memory."""
+    try:
+        yield from answer.stream(2**20, decode_content=False)
+    except urllib3.exceptions.HTTPError as error:
+        raise httpx2.ReadError(str(error), request=request) from None
+
+
 def _raise_for_api_server(response: httpx2.Response, request: httpx2.Request) -> None:
     """The API server's own errors look enough like the archive's to be taken for them."""
     if response.is_success or "json" not in response.headers.get("content-type", ""):
         return
-    status = response.json()
+    status = json.loads(response.read())
     if not isinstance(status, dict) or status.get("kind") != "Status":
         return
     if response.status_code == 403:

@@ -33,6 +33,19 @@ def winner(progress: Progress) -> str | None:
     return progress.best.commit if progress.best else None
 
 
+def write_campaign(archive: Archive, progress: Progress, folder: Path, patch: bytes = b"") -> list[str]:
+    """Returns the paths. `patch` is the winner's, if the caller has it already."""
+    files, names = papers(archive, progress.uid), []
+    if commit := winner(progress):
+        files["changes.patch"] = patch or archive.patch(progress.uid, commit)
+        names = write_winner(archive, progress.uid, commit, folder)
+    if not files:
+        raise CollegiumError(f"{progress.name} has neither a candidate nor a paper to export.")
+    names += files
+    write(folder, {**files, "README.txt": readme(progress, names)})
+    return [*names, "README.txt"]
+
+
 def write_winner(archive: Archive, uid: str, commit: str, folder: Path) -> list[str]:
     """Returns the paths. `solution/` runs by itself: it has the public files, and the packages' versions."""
     code = archive.files(uid, commit)
@@ -90,7 +103,8 @@ def readme(progress: Progress, paths: Collection[str]) -> bytes:
     lines = [f"Exported from the Collegium campaign {progress.name}.", ""]
     if finding:
         lines.append(f"{finding.verdict}: {finding.message}")
-        lines += finding.caveats
+        if finding.caveats:
+            lines += ["", "What weakens it:", *(f"- {caveat}" for caveat in finding.caveats)]
     else:
         lines.append(f"The campaign was {progress.phase}, so sealed evidence had not judged any code.")
     lines.append("")

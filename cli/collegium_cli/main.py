@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from collegium_cli.servers import with_servers
+
 COMMANDS = (
     "run",
     "eval",
@@ -21,9 +23,12 @@ COMMANDS = (
     "approve",
     "search",
     "upload",
+    "rename",
+    "withdraw",
     "export",
     "predict",
     "transfer",
+    "ablate",
     "clone",
     "view",
     "show",
@@ -34,6 +39,9 @@ COMMANDS = (
     "submit",
     "publish",
     "compare",
+    "purge",
+    "namespaces",
+    "handover",
     "backup",
     "restore",
     "reindex",
@@ -66,9 +74,9 @@ def create_app() -> typer.Typer:
     )
     app.callback()(_global_options)
     for name in COMMANDS:
-        app.command(name)(import_module(f"collegium_cli.commands.{name}").command)
+        app.command(name)(with_servers(import_module(f"collegium_cli.commands.{name}").command))
     task = typer.Typer(help="Stores tasks in the archive.", no_args_is_help=True, rich_markup_mode=None)
-    task.command("push")(import_module("collegium_cli.commands.push").command)
+    task.command("push")(with_servers(import_module("collegium_cli.commands.push").command))
     app.add_typer(task, name="task")
     return app
 

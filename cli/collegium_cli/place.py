@@ -10,6 +10,7 @@ from collegium.api.campaign import Campaign
 from collegium.api.plan import Progress
 from collegium.api.status import FINISHED
 from collegium.client import Archive
+from collegium_cli import servers
 from collegium_cli.local.services import visit
 from collegium_cli.local.state import StateFolder
 from collegium_cli.options import DEFAULT_STATE
@@ -22,12 +23,13 @@ class Place:
 
     @classmethod
     def of(cls, state: Path | None, namespace: str | None, create: bool = False) -> "Place":
-        if state is None and (namespace or not (DEFAULT_STATE.is_dir() or _is_within_a_checkout())):
+        is_local = DEFAULT_STATE.is_dir() or _is_within_a_checkout()
+        if state is None and not servers.given() and (namespace or not is_local):
             return cls(None, namespace)
         # A checkout or a clone has a .collegium of its own, and the state folder is further up.
         above = (parent / DEFAULT_STATE for parent in (Path(), *Path.cwd().parents))
         folder = StateFolder(
-            state or next((path for path in above if (path / "state.db").is_file()), DEFAULT_STATE)
+            state or next((path for path in above if StateFolder(path).exists()), DEFAULT_STATE)
         )
         if not create:
             folder.require()

@@ -2,11 +2,13 @@
 
 from collegium.api.campaign import Campaign
 from collegium.api.scalars import format_quantity
-from collegium.api.status import CampaignStatus, Finding, ModelStatus, Spent
+from collegium.api.status import CampaignStatus, Finding, ModelStatus, Scored, Spent
+from collegium.figures import apart
 from collegium_cli.output import columns, figure
 
 
-def summary(campaign: Campaign) -> str:
+def summary(campaign: Campaign, is_stopped: bool = False) -> str:
+    """`is_stopped` says that its `collegium run` was killed, and so could not write that in its status."""
     status = campaign.status
     verdict = f", {status.finding.verdict}" if status.finding else ""
     headline = next(
@@ -20,8 +22,13 @@ def summary(campaign: Campaign) -> str:
     if status.papers:
         rows.append(("Papers", str(status.papers)))
     caveats = status.finding.caveats if status.finding else []
-    notes = "".join(f"\nNote: {notice}" for notice in (*caveats, *status.notices))
-    return f"Campaign {campaign.metadata.name}: {_phase(status)}{verdict}\n{said}\n\n{columns(rows)}{notes}"
+    weakened = "".join(f"\n- {caveat}" for caveat in caveats)
+    notes = f"\n\nWhat weakens this finding:{weakened}" if caveats else ""
+    others = "".join(f"\nNote: {notice}" for notice in status.notices if notice not in caveats)
+    notes += "\n" * bool(caveats and others) + others
+    phase = "Stopped" if is_stopped else _phase(status)
+    said = f"It was {status.phase} when `collegium run` ended." if is_stopped else said
+    return f"Campaign {campaign.metadata.name}: {phase}{verdict}\n{said}\n\n{columns(rows)}{notes}"
 
 
 def one_line(campaign: Campaign) -> str:
@@ -29,9 +36,7 @@ def one_line(campaign: Campaign) -> str:
     parts = [f"{campaign.metadata.name}: {_phase(status)}"]
     if status.baseline:
         parts.append(f"{status.spent.experiments}{f'/{limit}' if limit else ''} experiments")
-        parts.append(f"baseline {figure(status.baseline.score)}")
-    if status.best:
-        parts.append(f"best candidate {figure(status.best.score)} by {status.best.agent}")
+        parts.append(_development(status.baseline, status.best))
     if status.papers:
         parts.append(f"{status.papers} paper{'s' * (status.papers > 1)}")
     if status.spent.usd:
@@ -68,25 +73,28 @@ def _model(model: ModelStatus) -> str:
     return f"{model.name}: ${model.usd:.4f}, {improved}, gain {model.gain:.3g}"
 
 
+def _development(baseline: Scored, best: Scored | None) -> str:
+    if best is None:
+        return f"baseline {figure(baseline.score)}"
+    old, new = apart(baseline.score, best.score)
+    return f"baseline {old}, best candidate {new} by {best.agent}"
+
+
 def _scores(status: CampaignStatus) -> list[tuple[str, str]]:
     rows = []
     if status.baseline:
-        best = (
-            f", best candidate {figure(status.best.score)} by {status.best.agent} (optimistic)"
-            if status.best
-            else ""
-        )
-        rows.append(("Development", f"baseline {figure(status.baseline.score)}{best}"))
+        scores = _development(status.baseline, status.best)
+        rows.append(("Development", f"{scores} (optimistic)" if status.best else scores))
     return rows + (_finding(status.finding) if status.finding else [])
 
 
 def _finding(finding: Finding) -> list[tuple[str, str]]:
-    if finding.interval is None:
+    if finding.interval is None or finding.baseline is None or finding.score is None:
         return []
-    uses = f", use {finding.sealed_uses} of these items" if (finding.sealed_uses or 0) > 1 else ""
+    old, new = apart(finding.baseline, finding.score)
     interval = f"{finding.interval.low:.3g} to {finding.interval.high:.3g}"
     gain = f"{interval}; {finding.method}, p = {finding.p_value:.2g}"
     return [
-        ("Sealed", f"baseline {figure(finding.baseline)}, finalist {figure(finding.score)}{uses}"),
+        ("Sealed", f"baseline {old}, finalist {new}"),
         ("Gain", gain + (f"; detectable from {finding.detectable:.2g}" if finding.detectable else "")),
     ]

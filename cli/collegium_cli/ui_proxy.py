@@ -5,15 +5,17 @@ It opens with a secret in its address, which becomes a cookie, so that other use
 
 import asyncio
 import secrets
+import time
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
+from html import escape
 from urllib.parse import urlsplit
 
 import httpx2
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from collegium.api.base import CollegiumError
@@ -26,8 +28,19 @@ _RESPONSE_HEADERS = (
     "content-security-policy",
     "x-content-type-options",
     "referrer-policy",
+    "cache-control",
+    "content-disposition",
     "location",
 )
+PATIENCE_SECONDS = 10
+_UNREACHABLE = (httpx2.TransportError, CollegiumError, RuntimeError)
+"""A client that another request has just closed raises the last."""
+_WAITING_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>Waiting for the archive · Collegium</title>
+<h1>Waiting for the archive</h1>
+<p id="refusal">The archive does not answer: {cause}</p><p>{advice}</p></html>"""
 
 
 class ArchiveConnection:
@@ -58,9 +71,39 @@ class ArchiveConnection:
                     self.reconnect()
             await asyncio.sleep(0.3)
 
+    async def send(self, method: str, target: str, headers: dict[str, str], body: bytes) -> httpx2.Response:
+        """A form may have arrived, so it is sent only once, and to an archive that has just answered."""
+        if method == "GET":
+            return await self._get(target, headers)
+        await self._get("/healthz", {})
+        return await run_in_threadpool(self.archive.forward, method, target, headers, body)
+
+    async def _get(self, target: str, headers: dict[str, str]) -> httpx2.Response:
+        deadline = None
+        while True:
+            archive = self.archive
+            try:
+                return await run_in_threadpool(archive.forward, "GET", target, headers, b"")
+            except _UNREACHABLE:
+                if deadline and time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.5 if deadline else 0)
+                if self.archive is archive and not self.is_handing_over():
+                    # On this thread, the main one, as a child process ends with the thread that started it.
+                    with suppress(CollegiumError, OSError):
+                        self.reconnect()
+                deadline = deadline or time.monotonic() + PATIENCE_SECONDS
+
     def reconnect(self) -> None:
         self._visit.close()
         self.archive: Archive = self._visit.enter_context(self._place.archive())[0]
+
+
+def _waiting_page(cause: Exception, may_repeat: bool) -> Response:
+    advice = "This page tries again by itself." if may_repeat else "Go back, and see whether it arrived."
+    headers = {"Content-Security-Policy": "default-src 'none'", "Cache-Control": "no-store"}
+    text = _WAITING_PAGE.format(cause=escape(str(cause)), advice=advice)
+    return HTMLResponse(text, 503, headers | ({"Refresh": "2"} if may_repeat else {}))
 
 
 def create_proxy(connection: ArchiveConnection, port: int, secret: str) -> Starlette:
@@ -80,23 +123,11 @@ def create_proxy(connection: ArchiveConnection, port: int, secret: str) -> Starl
         target = request.scope["raw_path"].decode() + f"?{request.url.query}" * bool(request.url.query)
         if ".." in request.url.path.split("/"):
             return PlainTextResponse("There is no such page.", 404)
-        # The archive of a `collegium run` that has ended is replaced, and a page is then asked for again.
-        for may_repeat in (request.method == "GET", False):
-            archive = connection.archive
-            try:
-                answer = await run_in_threadpool(
-                    archive.forward, request.method, target, headers, await request.body()
-                )
-                break
-            except (httpx2.TransportError, CollegiumError, RuntimeError) as error:
-                # On this thread, the main one, as a child process ends with the thread that started it.
-                with suppress(CollegiumError):
-                    if connection.archive is archive and not connection.is_handing_over():
-                        connection.reconnect()
-                if not may_repeat:
-                    return PlainTextResponse(
-                        f"The archive did not answer: {error}. Load the page again.", 502
-                    )
+        try:
+            answer = await connection.send(request.method, target, headers, await request.body())
+        except _UNREACHABLE as error:
+            return _waiting_page(error, may_repeat=request.method == "GET")
+        archive = connection.archive
         # The API server's proxy puts its own path before every link.
         prefix = urlsplit(archive.url).path
         kept = {

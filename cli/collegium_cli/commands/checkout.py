@@ -10,7 +10,8 @@ from collegium_cli import options
 def command(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder, or an earlier checkout.")],
     commit: Annotated[
-        str | None, typer.Option(help="A contribution. The default is your brief's base.")
+        str | None,
+        typer.Option(help="A contribution. The default is the one that your brief says to build on."),
     ] = None,
     campaign: options.Campaign = None,
     name: options.Guest = None,

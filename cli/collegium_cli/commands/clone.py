@@ -8,7 +8,7 @@ from collegium_cli import options
 
 def command(
     name: options.CampaignName = None,
-    folder: Annotated[Path | None, typer.Argument(help="The default is NAME-record.")] = None,
+    folder: Annotated[Path | None, typer.Argument(help="Where to clone. The default is NAME-record.")] = None,
     state: options.State = None,
     namespace: options.Namespace = None,
 ) -> None:

@@ -12,17 +12,20 @@ def command(
         list[str],
         typer.Option(help="A strategy, or such changes as strategy=Teams,replicas=4,labs=a+b. Repeat it."),
     ],
-    trials: Annotated[int, typer.Option(min=2, max=1000, help="For each arm.")] = 10,
+    trials: Annotated[
+        int, typer.Option(min=2, max=1000, help="How many campaigns to run for each arm.")
+    ] = 10,
     parallel: Annotated[int, typer.Option(min=1, help="How many trials run at once.")] = 1,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The default is NAME-comparison.")
+        Path | None,
+        typer.Option("--output", "-o", help="The report's folder. The default is NAME-comparison."),
     ] = None,
     task: Annotated[
         str | None, typer.Option(metavar="DIR", help="A task's folder, in place of spec.task.")
     ] = None,
     state: options.LocalState = options.DEFAULT_STATE,
     namespace: Annotated[
-        str | None, typer.Option("--namespace", "-n", help="Run on the cluster, here.")
+        str | None, typer.Option("--namespace", "-n", help="Run on the cluster, in this namespace.")
     ] = None,
     providers: options.ProvidersFile = None,
     data: options.Data = None,
@@ -32,7 +35,7 @@ def command(
 ) -> None:
     """Runs whole campaigns under several arms at one budget, and compares their sealed gains.
 
-    Run it again to resume, or with more trials.
+    An arm is one set-up, such as a strategy. Run it again to resume, or with more trials.
     """
     from collegium.providers import Providers
     from collegium_cli.comparing import report, running

@@ -16,6 +16,10 @@ def command(
         bool,
         typer.Option("--patch", help="Print a patch for `git apply`. Only --output then makes a folder."),
     ] = False,
+    mlflow: Annotated[
+        str | None,
+        typer.Option(metavar="URI", help="Write it to this MLflow tracking server, in place of a folder."),
+    ] = None,
     state: options.State = None,
     namespace: options.Namespace = None,
     as_json: options.Json = False,
@@ -26,6 +30,18 @@ def command(
     from collegium_cli.output import show, show_json, tell
     from collegium_cli.place import Place
 
+    if mlflow:
+        if output or patch:
+            raise CollegiumError("--mlflow goes with neither --output nor --patch.")
+        from collegium_cli.mlflow_export import to_mlflow
+
+        with Place.of(state, namespace).visit(name) as (archive, progress):
+            run = to_mlflow(archive, progress, mlflow)
+        if as_json:
+            show_json({"mlflowRun": run})
+        else:
+            show(f"Wrote {progress.name} to MLflow as run {run}.")
+        return
     with Place.of(state, namespace).visit(name) as (archive, progress):
         commit, verdict = exporting.winner(progress), progress.finding and progress.finding.verdict
         folder = output or (None if patch else Path(f"{progress.name[:200]}-export"))
@@ -34,17 +50,7 @@ def command(
         if commit is None and patch:
             raise CollegiumError(f"No candidate of {progress.name} beat the baseline, so there is no patch.")
         diff = archive.patch(progress.uid, commit) if commit else b""
-        files = exporting.papers(archive, progress.uid) if folder else {}
-        names = []
-        if folder and commit:
-            files["changes.patch"] = diff
-            names = exporting.write_winner(archive, progress.uid, commit, folder)
-        names += files
-    if folder and not files:
-        raise CollegiumError(f"{progress.name} has neither a candidate nor a paper to export.")
-    if folder:
-        exporting.write(folder, {**files, "README.txt": exporting.readme(progress, names)})
-        names.append("README.txt")
+        names = exporting.write_campaign(archive, progress, folder, diff) if folder else []
     if commit and verdict not in ("Confirmed", "Reproduced"):
         tell(f"Note: sealed evidence has not shown this code to be better ({verdict or progress.phase}).")
     if as_json:

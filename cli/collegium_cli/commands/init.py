@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -33,6 +34,14 @@ def command(
     missing: table_options.Missing = None,
     text: Annotated[
         list[str] | None, typer.Option(help="A column to keep as written, such as codes. May be repeated.")
+    ] = None,
+    withhold: Annotated[
+        list[str] | None,
+        typer.Option(help="A column that the solution must not get, such as a leak. May be repeated."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(help="A column to give the solution though it looks like an id. May be repeated."),
     ] = None,
     source: Annotated[
         Path | None,
@@ -80,11 +89,11 @@ def command(
     if source and any((csv, builtin, topic)):
         raise CollegiumError("a repository's options go with none of --csv, --builtin and --topic")
     if csv is None and any(
-        (target, metric, group, positive, description and not source, decimal, missing, text)
+        (target, metric, group, positive, description and not source, decimal, missing, text, withhold, keep)
     ):
         raise CollegiumError(
-            "--target, --metric, --group, --positive, --description, --decimal, --missing and --text "
-            "need a table; add --csv"
+            "--target, --metric, --group, --positive, --description, --decimal, --missing, --text, "
+            "--withhold and --keep need a table; add --csv"
         )
     reading = ReadOptions(encoding, separator, sheet, prefix="--")
     if reading.given() and not (csv or items):
@@ -110,6 +119,7 @@ def command(
         table = Table(
             str(csv), rows, target, metric, group, positive, decimal, description, text or (), missing or ()
         )
+        table = replace(table, withheld=withhold or (), kept=keep or ())
         files = table_files(table, _PUBLIC_SHARE, notices)
         notices.append(
             "train.csv is public: agents read it, so its rows may reach your model's provider. "
@@ -127,6 +137,8 @@ def command(
     else:
         files = starter_files()
     if csv or items:
-        notices += load(files).notices
+        # Loading finds the hidden part's twins again.
+        told = [notice.partition(" ")[2] for notice in notices]
+        notices += [notice for notice in load(files).notices if notice.partition(" ")[2] not in told]
     names = write_task(folder, files, model, goal=topic, workflow=workflow or "Iterate")
     announce(folder, files, names, notices, as_json)

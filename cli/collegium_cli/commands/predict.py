@@ -10,7 +10,7 @@ from collegium_cli import options, table_options
 def command(
     table: Annotated[Path, typer.Argument(help="The new rows, in any format that `init --csv` reads.")],
     campaign: Annotated[
-        str | None, typer.Option("--campaign", "-c", help="Not needed if there is only one.")
+        str | None, typer.Option("--campaign", "-c", help="The campaign. Not needed if there is only one.")
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A new CSV file. The default is standard output.")

@@ -8,7 +8,9 @@ from collegium_cli import options
 
 def command(
     words: Annotated[str, typer.Argument(metavar="COMMAND", help="A shell command, in quotes.")],
-    folder: Annotated[Path, typer.Option(exists=True, file_okay=False, help="A checkout.")] = Path(),
+    folder: Annotated[
+        Path, typer.Option(exists=True, file_okay=False, help="A folder that `collegium checkout` wrote.")
+    ] = Path(),
     campaign: options.Campaign = None,
     name: options.Guest = None,
     state: options.State = None,

@@ -10,15 +10,17 @@ _Kind = Literal["insight", "hypothesis", "critique", "wip", "endorsement", "pape
 
 def command(
     text: Annotated[str, typer.Argument(help="The words. For a paper, the name of a Markdown file.")],
-    kind: _Kind = "insight",
+    kind: Annotated[_Kind, typer.Option(help="What it is. `wip` stands for work in progress.")] = "insight",
     parent: Annotated[
-        list[str] | None, typer.Option(help="What it is about. For a paper, its results.")
+        list[str] | None,
+        typer.Option(help="A commit that it is about, or a paper's result. May be repeated."),
     ] = None,
     tag: Annotated[
-        list[str] | None, typer.Option(help="Under Teams, a wip with the first tag `proposal` is one.")
+        list[str] | None,
+        typer.Option(help="May be repeated. Under Teams, a wip whose first tag is `proposal` is a proposal."),
     ] = None,
     reject: Annotated[
-        bool, typer.Option("--reject", help="A critique accepts, unless this is given.")
+        bool, typer.Option("--reject", help="Make a critique reject its parent. By default it accepts.")
     ] = False,
     script: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A script that others may reuse.")
@@ -42,8 +44,10 @@ def command(
                 Path(text), [me.archive.contribution(me.uid, one).commit for one in parent or []]
             )
             objections = me.archive.check(me.uid, draft)
-            for removed in objections.claims + objections.citations:
-                tell(f"Removed, as the record does not support it: {removed}")
+            for claim, figures in zip(objections.claims, objections.figures, strict=False):
+                tell(f"Removed, as the record does not support {' or '.join(figures)}: {claim}")
+            for citation in objections.citations:
+                tell(f"Removed, as you have not read it here: {citation}")
             paper = me.archive.publish(me.uid, draft)
             published, said = paper.to_json(), f"Paper {paper.id}: {paper.title}"
         else:

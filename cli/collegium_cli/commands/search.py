@@ -1,14 +1,17 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from collegium_cli import options
 
+if TYPE_CHECKING:
+    from collegium.api.papers import SearchResult
+
 
 def command(
     words: Annotated[list[str], typer.Argument(help="What to look for, in any words.")],
     library: Annotated[str | None, typer.Option(help="Only this library of the namespace.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=50)] = 5,
+    limit: Annotated[int, typer.Option(min=1, max=50, help="The most results to show.")] = 5,
     campaign: Annotated[
         str | None, typer.Option("--campaign", "-c", help="Also search this campaign's notes and results.")
     ] = None,
@@ -16,10 +19,8 @@ def command(
     namespace: options.Namespace = None,
     as_json: options.Json = False,
 ) -> None:
-    """Finds papers and reports."""
-    from textwrap import fill
-
-    from collegium_cli.output import figure, show, show_json
+    """Finds papers and reports by meaning."""
+    from collegium_cli.output import show, show_json, tell
     from collegium_cli.participant import participant, show_result
     from collegium_cli.place import Place
 
@@ -31,15 +32,32 @@ def command(
             show_result(me.use("search", query=query, limit=limit), as_json)
         return
     with Place.of(state, namespace).archive() as (archive, namespace):
-        hits = archive.search(namespace, query, library, limit)
+        found = archive.search_papers(namespace, query, library, limit)
+    if found.notice:
+        tell(found.notice)
     if as_json:
-        show_json([hit.to_json() for hit in hits])
-        return
-    for hit in hits:
+        show_json([hit.to_json() for hit in found.hits])
+    elif not found.hits and found.searched_by == "meaning":
+        show(f"The library {library} has no papers." if library else "There are no papers here yet.")
+    else:
+        _show_hits(query, found)
+
+
+def _show_hits(query: str, found: "SearchResult") -> None:
+    from textwrap import fill
+
+    from collegium_cli.output import figure, show
+
+    for hit in found.matches:
         paper = hit.paper
         score = f"{paper.metric} {figure(paper.score)} in development, " * (paper.score is not None)
         show(f"{paper.title} (paper {paper.id})")
         show(f"   {paper.author}; {score}{paper.verification}; similarity {hit.similarity:.2f}")
-        show(fill(paper.abstract, 100, initial_indent="   ", subsequent_indent="   ", max_lines=4) + "\n")
-    if not hits:
-        show(f"The library {library} has no papers." if library else "There are no papers here yet.")
+        excerpt = paper.abstract if hit.passage == paper.title else f'"{hit.passage}"'
+        show(fill(excerpt, 100, initial_indent="   ", subsequent_indent="   ", max_lines=5) + "\n")
+    if not found.matches:
+        show(f'No paper matches "{query}".')
+    if others := [hit for hit in found.hits if not hit.is_match]:
+        show("The nearest papers that do not match:")
+        for hit in others:
+            show(f"   {hit.paper.title} (paper {hit.paper.id}); similarity {hit.similarity:.2f}")

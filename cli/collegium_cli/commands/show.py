@@ -6,7 +6,7 @@ from collegium_cli import options
 
 
 def command(
-    commit: Annotated[str, typer.Argument(help="Its id, or the first characters of that.")],
+    commit: Annotated[str, typer.Argument(help="Its commit id, or the start of that.")],
     campaign: options.Campaign = None,
     state: options.State = None,
     namespace: options.Namespace = None,

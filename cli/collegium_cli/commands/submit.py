@@ -14,7 +14,8 @@ def command(
     parent: Annotated[list[str] | None, typer.Option(help="Another contribution that it builds on.")] = None,
     predict: Annotated[float | None, typer.Option(help="The score that you expect.")] = None,
     verify: Annotated[
-        str | None, typer.Option(metavar="COMMIT", help="Run another's result again instead.")
+        str | None,
+        typer.Option(metavar="COMMIT", help="Submit nothing, and run another author's contribution again."),
     ] = None,
     campaign: options.Campaign = None,
     name: options.Guest = None,

@@ -14,6 +14,7 @@ from collegium.api.campaign import Campaign
 from collegium.api.lab import ResearchLab
 from collegium.api.plan import INSTALLER, Desired, Observed, Progress, Workload
 from collegium.api.status import FINISHED
+from collegium.api.task import Task
 from collegium.decisions.plan import plan
 from collegium.decisions.workloads import install_failed
 from collegium.tokens import Claims
@@ -22,6 +23,8 @@ from collegium_cli.local.process import Process, bare_environment, index_environ
 from collegium_cli.local.services import Services
 
 PAUSE_SECONDS = 0.1
+STEADY_SHARE, LONGEST_REST_SECONDS = 0.02, 0.5
+"""A search that has gone on with the same processes is looked at again after this share of that time."""
 STOPPED = "`collegium run` was stopped. The same command resumes."
 
 
@@ -32,18 +35,27 @@ class Driver:
         machine: Machine,
         campaign: Campaign,
         labs: Mapping[str, ResearchLab],
-        task_files: Mapping[str, bytes] | None = None,
+        task: Mapping[str, bytes] | Task | None = None,
+        reseeds_all_runs: bool = False,
     ) -> None:
-        """`task_files` stand for the campaign's ConfigMap."""
+        """`task` stands for the campaign's ConfigMap: its files, or the task as it was loaded."""
         self.campaign = campaign
         self.progress: Progress | None = None
         self._services = services
         self._machine = machine
         self._labs = labs
-        self._task_files = task_files
+        self._task = task
+        self._reseeds_all_runs = reseeds_all_runs
         self._processes: dict[str, Process] = {}
         self._desired: Desired | None = None
         self._settled = False
+        self._steady_since = self._rests_until = time.monotonic()
+        self._live: set[Process] = set()
+
+    @property
+    def is_due(self) -> bool:
+        """Whether to take the next step. A process that exits ends the rest at once."""
+        return time.monotonic() >= self._rests_until or any(process.has_exited() for process in self._live)
 
     @property
     def is_over(self) -> bool:
@@ -61,16 +73,20 @@ class Driver:
         archive, uid = self._services.archive, self.campaign.metadata.uid
         observed = [self._observe(name, process) for name, process in self._processes.items()]
         self.progress = archive.progress(uid)
-        if self.progress and self.progress.task is None and self._task_files is not None:
-            self.progress = archive.put_task(uid, self._task_files)
+        if self.progress and self.progress.task is None:
+            if isinstance(self._task, Task):
+                self.progress = archive.put_loaded_task(uid, self._task)
+            elif self._task is not None:
+                self.progress = archive.put_task(uid, self._task)
         planned = plan(self.campaign, self._labs, self.progress, observed, datetime.now(UTC))
-        self._desired = desired = planned.desired and _with_unconfined(planned.desired)
+        self._desired = desired = planned.desired and self._as_run_here(planned.desired)
         held = self.progress.revision if self.progress else None
         self._settled = desired is None or desired.revision == held
         if desired and not self._settled:
             self.progress = archive.put_campaign(uid, desired)
         self._keep(self.campaign.model_copy(update={"status": planned.status}))
         self._match(planned.workloads)
+        self._rest(planned.workloads)
 
     def stop(self) -> None:
         """Ends the processes. An unfinished campaign is suspended, which stops its clock."""
@@ -88,6 +104,21 @@ class Driver:
             status = plan(paused, self._labs, progress, [], datetime.now(UTC)).status
             told = [one.model_copy(update={"message": one.message and STOPPED}) for one in status.conditions]
             self._keep(campaign.model_copy(update={"status": status.model_copy(update={"conditions": told})}))
+
+    def _rest(self, workloads: Sequence[Workload]) -> None:
+        """Each step asks the archive and flushes the status to disk, which adds up over a long search."""
+        now, live = time.monotonic(), {one for one in self._processes.values() if not one.has_exited()}
+        is_scoring = self.campaign.status.phase == "Running" and any(one.pool for one in workloads)
+        if not is_scoring or live != self._live:
+            self._steady_since = now
+        self._live = live
+        self._rests_until = now + min(STEADY_SHARE * (now - self._steady_since), LONGEST_REST_SECONDS)
+
+    def _as_run_here(self, desired: Desired) -> Desired:
+        """Here a lab's own program runs with the user's rights, and so can read the state folder."""
+        unconfined = [one.name for one in desired.agents if one.spec.command]
+        changes = {"unconfined": unconfined, "reseeds_all_runs": self._reseeds_all_runs}
+        return desired.model_copy(update=changes)
 
     def _keep(self, campaign: Campaign) -> None:
         if campaign != self.campaign:
@@ -149,17 +180,12 @@ class Driver:
         return Observed(name=name, state="Failed", trouble=Reason(reason="CrashLoop", message=message))
 
 
-def _with_unconfined(desired: Desired) -> Desired:
-    """Here a lab's own program runs with the user's rights, and so can read the state folder."""
-    return desired.model_copy(update={"unconfined": [one.name for one in desired.agents if one.spec.command]})
-
-
 def drive(drivers: Sequence[Driver], on_step: Callable[[Driver], bool | None] = lambda driver: None) -> None:
     """Until each campaign is over, or `on_step` says True of it. However it ends, no process is left."""
     running = list(drivers)
     try:
         while running:
-            for driver in running[:]:
+            for driver in [one for one in running if one.is_due]:
                 driver.step()
                 if on_step(driver) or driver.is_over:
                     driver.stop()

@@ -20,6 +20,10 @@ _CLUSTER_ONLY = {
     "tolerations",
     "image_pull_secrets",
     "queue_name",
+    "priority_class_name",
+    "affinity",
+    "labels",
+    "annotations",
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +14,7 @@ from collegium.api.base import CollegiumError
 from collegium.api.campaign import Campaign
 from collegium.api.lab import ResearchLab
 from collegium.api.record import Contribution
+from collegium.api.task import Task
 from collegium.providers import Providers
 from collegium_cli.local.applying import apply
 from collegium_cli.local.driver import Driver, drive
@@ -37,14 +39,21 @@ class Scorer:
     machine: Machine
 
     def score(
-        self, files: Mapping[str, bytes], overrides: Mapping[str, Any] | None = None, **spec: Any
+        self,
+        files: Mapping[str, bytes] | Task,
+        overrides: Mapping[str, Any] | None = None,
+        reseeds: bool = False,
+        **spec: Any,
     ) -> Score:
-        """`files` are a task's, with the solution in place. `spec` has more fields of a Campaign's spec."""
+        """`files` are a task's, or the loaded task, with the solution in place.
+
+        With `reseeds`, the task's `reseed` holds for this run. `spec` has more fields of a Campaign's spec.
+        """
         task = {"configMapRef": {"name": "task"}, "overrides": overrides}
         spec = {"goal": "Score it.", "labs": [{"name": "nobody"}], "task": task, "strategy": "Greedy"} | spec
         written = Campaign.parse({"metadata": {"name": f"eval-{uuid4().hex}"}, "spec": spec}, "The options")
         labs = {"nobody": ResearchLab.model_validate(_NOBODY)}
-        driver = Driver(self.services, self.machine, apply(self.services, written), labs, files)
+        driver = Driver(self.services, self.machine, apply(self.services, written), labs, files, reseeds)
         drive([driver], _is_done)
 
         archive, uid = self.services.archive, driver.campaign.metadata.uid
@@ -54,6 +63,10 @@ class Scorer:
             raise CollegiumError(stalled.message if stalled else "The solution was not run.")
         values = [value for _, value in archive.item_scores(uid, results[0].commit)]
         return Score(results[0], values, driver.progress.notices)
+
+    def spent(self) -> Decimal:
+        """What all of its runs have paid providers, those that failed too."""
+        return sum((progress.spent.usd for progress in self.services.archive.campaigns()), Decimal(0))
 
 
 def _is_done(driver: Driver) -> bool:
@@ -83,6 +96,6 @@ def scorer(machine: Machine, providers: Providers | None = None) -> Iterator[Sco
     machine.require_confinement()
     with (
         TemporaryDirectory(prefix="collegium-") as folder,
-        start(StateFolder(Path(folder)), providers) as services,
+        start(StateFolder(Path(folder), is_scratch=True), providers) as services,
     ):
         yield Scorer(services, machine)

@@ -19,6 +19,7 @@ from collegium.client import Archive
 from collegium.providers import KEY_VARIABLES, Providers
 from collegium.sockets import listen
 from collegium.tokens import KEY_VARIABLE, Claims, Role, sign
+from collegium.variables import BLOBS_VARIABLE, DATABASE_VARIABLE
 from collegium_archive.system.files import replace
 from collegium_archive.system.lock import InUse, lock
 from collegium_cli.local.process import Process, module
@@ -64,6 +65,7 @@ def start(
     is_told, providers = providers is not None, providers or Providers()
     key = secrets.token_hex(32)
     folder.create()
+    servers = folder.servers()
     with ExitStack() as stack:
         stack.enter_context(lock(folder.path, "runner") if visiting else _take_over(folder))
         # A command that was killed left its address behind.
@@ -78,11 +80,14 @@ def start(
             replace(described, json.dumps(providers.to_json()).encode(), folder.path / "logs")
 
         keys = {provider.key_env for provider in providers.providers.values()} | set(KEY_VARIABLES)
+        withheld = {DATABASE_VARIABLE, BLOBS_VARIABLE}
         shared = {KEY_VARIABLE: key, "COLLEGIUM_ARCHIVE_URL": urls["archive"]}
         processes = {}
         for name, bound in sockets.items():
             own = ["--state", str(folder.path), *flags] if name == "archive" else []
-            environment = {n: v for n, v in os.environ.items() if name == "gateway" or n not in keys} | shared
+            hidden = withheld if name == "gateway" else withheld | keys
+            environment = {n: v for n, v in os.environ.items() if n not in hidden} | shared
+            environment |= servers if name == "archive" else {}
             arguments = ["--fd", str(bound.fileno()), "--providers", str(described), *own]
             processes[name] = Process(
                 module(f"collegium_{name}", *arguments), environment, folder.log(name), [bound.fileno()]
@@ -90,6 +95,7 @@ def start(
             stack.callback(_stop, name, processes[name])
         for name, process in processes.items():
             _await(name, process, urls[name])
+        folder.remember(servers)
         stack.enter_context(_restarting(processes, sockets))
 
         stack.callback(folder.access.unlink, missing_ok=True)
@@ -108,6 +114,17 @@ def visit(folder: StateFolder, role: Role = "owner") -> Iterator[Archive]:
     with ExitStack() as stack:
         url, key = _start_or_join(folder, stack)
         yield stack.enter_context(closing(Archive(url, sign(Claims(role=role), key))))
+
+
+def is_running(folder: StateFolder) -> bool:
+    """Whether a command that drives campaigns holds the folder. One that was killed leaves its address."""
+    try:
+        lock(folder.path, "runner").close()
+    except InUse:
+        with suppress(FileNotFoundError, ValueError):
+            return not json.loads(folder.access.read_text())["visiting"]
+        return True
+    return False
 
 
 @contextmanager
@@ -157,7 +174,7 @@ def _start_or_join(folder: StateFolder, stack: ExitStack) -> tuple[str, str]:
     """An archive's URL and key. One that is starting or stopping holds the folder, and has neither."""
     for _ in range(300):
         with suppress(InUse):
-            services = stack.enter_context(start(folder, visiting=True))
+            services = stack.enter_context(start(folder, flags=["--without-driver"], visiting=True))
             stack.enter_context(_staying_for_others(folder))
             return services.archive_url, services.key
         with suppress(FileNotFoundError, ValueError):

@@ -8,16 +8,53 @@ from collegium.api.base import CollegiumError
 from collegium.api.campaign import Campaign
 from collegium.local import filename, results_folder
 from collegium_archive.system.files import replace
+from collegium_cli import servers
+
+SERVERS = "servers.json"
 
 
 class StateFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, is_scratch: bool = False) -> None:
+        """A scratch folder's campaigns are thrown away with it, so it never uses a server."""
+        self._is_scratch = is_scratch
         self.given = path
         self.path = path.absolute()
         self.access = self.path / "access.json"
 
+    def exists(self) -> bool:
+        return any((self.path / name).is_file() for name in ("state.db", SERVERS))
+
+    def servers(self) -> dict[str, str]:
+        """The database and the blobs that it uses in place of its own, as the archive's variables."""
+        if self._is_scratch:
+            return {}
+        path = self.path / SERVERS
+        remembered: dict[str, str] = json.loads(path.read_bytes() or "{}") if path.exists() else {}
+        given = servers.given()
+        if given and not remembered and self.exists():
+            raise CollegiumError(
+                f"{self.given} has stores of its own. To move them, run `collegium backup`, and "
+                "then `collegium restore` with --database, --blobs and another --state."
+            )
+        # What stands before an @ is a user and a password, which may change.
+        places = [
+            {name: url.rpartition("@")[2] for name, url in urls.items()} for urls in (remembered, given)
+        ]
+        if remembered and not places[1].items() <= places[0].items():
+            raise CollegiumError(
+                f"{self.given} uses {' and '.join(places[0].values())}. For other stores choose another "
+                f"--state, or, if these have moved, edit its {SERVERS}."
+            )
+        return remembered | given
+
+    def remember(self, used: dict[str, str]) -> None:
+        """Once they have worked. Only the folder's owner may read them, since they may hold a password."""
+        if used:
+            (self.path / SERVERS).touch(0o600)
+            (self.path / SERVERS).write_text(json.dumps(used))
+
     def require(self) -> None:
-        if not (self.path / "state.db").is_file():
+        if not (self.servers() or self.exists()):
             raise CollegiumError(f"{self.given} is not a state folder. `collegium run` makes one.")
 
     def create(self) -> None:

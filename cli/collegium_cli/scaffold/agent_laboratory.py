@@ -1,6 +1,7 @@
 """Reads an Agent Laboratory YAML file as the specs of a lab and a campaign."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,6 +24,13 @@ _STAGES = {
 _PROVIDERS = {"claude": "anthropic", "deepseek": "deepseek", "gemini": "google"}
 _SECRET_NAME = re.compile(r"key|token|secret", re.IGNORECASE)
 _KEY = r"\bsk-[\w-]{12,}|\bAIza[\w-]{20,}|\bhf_\w{20,}"
+_MODEL_NAME = re.compile(
+    r"(?<![\w/.-])(?:(?:gpt-?\d|claude-\w|gemini-\d|deepseek-(?!api)\w)[\w.-]*(?<![.-])|o[134]-(?:mini|preview|pro))",
+    re.IGNORECASE,
+)
+_SPELLINGS = {"gpt4o": "gpt-4o"} | dict.fromkeys(("gpt4omini", "gpt-4omini", "gpt4o-mini"), "gpt-4o-mini")
+_ITS_HELPERS = {"query_gpt4omini": "gpt-4o-mini", "query_gpt4o": "gpt-4o"}
+"""The functions that Agent Laboratory gives to an experiment's code, and the model that each calls."""
 _Notes = Annotated[
     list[str], BeforeValidator(lambda notes: [notes] if isinstance(notes, str) else notes or [])
 ]
@@ -53,6 +61,8 @@ class Imported:
     lab: LabSpec
     papers: int
     notices: list[str]
+    studied_models: list[str]
+    """Those that the topic and the notes name, the most named first. `llm-backend` is only the agents'."""
 
 
 def read(path: Path, model: str | None) -> Imported:
@@ -108,7 +118,27 @@ def read(path: Path, model: str | None) -> Imported:
         lab,
         labs * settings.num_papers_to_write,
         _notices(secrets, lost, bool(notes)),
+        _models_named("\n".join([settings.research_topic, *notes.values()])),
     )
+
+
+def subject_model(imported: Imported) -> tuple[str | None, str]:
+    """The model for candidates to call, and a notice that says how it was chosen."""
+    if not imported.studied_models:
+        chosen, why = imported.lab.model, "the agents' own, since the file names no model to study"
+    else:
+        chosen, *others = imported.studied_models
+        why = "which the file's topic and notes name"
+        if others:
+            why += f" most. They also name {', '.join(others)}"
+    return chosen, f"Candidates will call {chosen}, {why}. For another, change subjectModel in campaign.yaml."
+
+
+def _models_named(text: str) -> list[str]:
+    names = [name.lower() for name in _MODEL_NAME.findall(text)]
+    names = [_SPELLINGS.get(name, name) for name in names]
+    names += [_ITS_HELPERS[word] for word in re.findall(r"\w+", text) if word in _ITS_HELPERS]
+    return [_model(name) for name, _ in Counter(names).most_common()]
 
 
 def _notices(secrets: dict[str, str], lost: list[str], has_notes: bool) -> list[str]:

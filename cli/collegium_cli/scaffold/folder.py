@@ -33,11 +33,11 @@ def resource_name(folder: Path) -> str:
     return re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower())[:40].strip("-") or "task"
 
 
-def check_model(model: str | None) -> None:
+def check_model(model: str | None, flag: str = "--model") -> None:
     try:
         TypeAdapter(ModelName | None).validate_python(model)
     except ValidationError:
-        raise CollegiumError(f"--model {model}: give provider/name, such as {EXAMPLE_MODEL}") from None
+        raise CollegiumError(f"{flag} {model}: give provider/name, such as {EXAMPLE_MODEL}") from None
 
 
 def require_room(folder: Path, names: Iterable[str]) -> None:
@@ -92,21 +92,21 @@ def _manifests(
     return template.render(
         name=name,
         goal=goal or f"{spec.direction.capitalize()} {spec.metric}.",
-        model=model or (EXAMPLE_MODEL if _asks(files) else None),
-        asks=_asks(files),
+        model=model or (EXAMPLE_MODEL if calls_a_model(files) else None),
+        asks=calls_a_model(files),
         workflow=workflow,
     ).encode()
 
 
 def laboratory_manifests(
-    folder: Path, files: dict[str, bytes], goal: str, lab: LabSpec, papers: int
+    folder: Path, files: dict[str, bytes], goal: str, lab: LabSpec, papers: int, subject_model: str | None
 ) -> bytes:
     name = resource_name(folder)
     campaign = {
         "goal": goal,
         "labs": [{"name": name}],
         "task": {"configMapRef": {"name": name}},
-        **({"subjectModel": lab.model} if _asks(files) else {}),
+        **({"subjectModel": subject_model} if calls_a_model(files) else {}),
         "strategy": "Papers",
         "budget": {"papers": papers, "usd": max(10, _USD_A_PAPER * papers)},
     }
@@ -127,19 +127,28 @@ def announce(
         show_json({"folder": str(folder), "files": names, "notices": notices})
     else:
         show(f"Wrote {', '.join(names)} in {folder if folder.name else 'this folder'}.\n")
-        show(_next_steps(folder, resource_name(folder), files))
+        show(_next_steps(folder, resource_name(folder)))
 
 
-def _asks(files: dict[str, bytes]) -> bool:
+def calls_a_model(files: dict[str, bytes]) -> bool:
     return read_spec(files[SETTINGS]).asks or bool(
         re.search(rb"collegium_cell import.*\bask\b", files.get("solution.py", b""))
     )
 
 
-def _next_steps(folder: Path, name: str, files: dict[str, bytes]) -> str:
+def _fits_a_config_map(folder: Path) -> bool:
+    """`kubectl --from-file` skips subfolders and links, and takes every other file, even a `.env`."""
+    try:
+        task = read_folder(folder)
+    except CollegiumError:
+        return False
+    uploaded = {path.name for path in folder.iterdir() if path.is_file() and not path.is_symlink()}
+    return uploaded - {MANIFESTS} == set(task) and sum(map(len, task.values())) < _CONFIG_MAP_BYTES
+
+
+def _next_steps(folder: Path, name: str) -> str:
     task, manifests = quote(str(folder)), quote(str(folder / "campaign.yaml"))
-    is_flat = not any(path.is_dir() and path.name[0] != "." for path in folder.iterdir())
-    if is_flat and sum(map(len, files.values())) < _CONFIG_MAP_BYTES:
+    if _fits_a_config_map(folder):
         upload = f"kubectl create configmap {name} --from-file={task}"
     else:
         upload = f"collegium task push {task}, and put `digest:` in place of `configMapRef:`"
