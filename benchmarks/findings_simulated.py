@@ -52,17 +52,24 @@ def auc(positives: int, rng: Generator, gain: float) -> Sealed:
     is_positive = np.arange(count) < positives
     scores = rng.normal(size=count) / 2 + rng.normal(size=(SOLUTIONS, count))
     scores += is_positive * (1 + _first_gains(gain))
+    report = auc_reports(rng, count, positives)
+    return list(map(str, range(count))), [[report(row)] for row in scores]
+
+
+def auc_reports(rng: Generator, count: int, positives: int) -> Callable[[np.ndarray], Report]:
+    """Scores predictions for rows of which the first are positive, all on the same resamples."""
     drawn = rng.integers(count, size=(RESAMPLES, count)) + count * np.arange(RESAMPLES)[:, None]
     weights = np.bincount(drawn.ravel(), minlength=RESAMPLES * count).reshape(RESAMPLES, count).astype(float)
     up, down = weights[:, :positives], weights[:, positives:]
-    reports = []
-    for row in scores:
+
+    def report(row: np.ndarray) -> Report:
         wins = (row[:positives, None] > row[positives:]).astype(float)
         with np.errstate(invalid="ignore"):
             areas = ((up @ wins) * down).sum(1) / (up.sum(1) * down.sum(1))
         resamples = [area if area == area else None for area in areas.tolist()]
-        reports.append([Report(epoch=1, outcome="scored", score=wins.mean(), resamples=resamples)])
-    return list(map(str, range(count))), reports
+        return Report(epoch=1, outcome="scored", score=wins.mean(), resamples=resamples)
+
+    return report
 
 
 def reruns(rng: Generator, gain: float) -> Sealed:

@@ -19,8 +19,9 @@ LOCAL = (
     "footprint",
     "processor",
     "stalls",
+    "replicas",
 )
-CLUSTER = ("pods", "crowd")
+CLUSTER = ("pods", "busy", "crowd")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(LOCAL + CLUSTER)}")
@@ -28,9 +29,7 @@ parser.add_argument("--cluster", action="store_true", help="also use, and spoil,
 flags = parser.parse_args()
 known = LOCAL + CLUSTER if flags.cluster else LOCAL
 if unknown := set(flags.names) - set(known):
-    parser.error(
-        f"choose among {', '.join(known)}, not {min(unknown)}; {' and '.join(CLUSTER)} need --cluster"
-    )
+    parser.error(f"choose among {', '.join(known)}, not {min(unknown)}; {', '.join(CLUSTER)} need --cluster")
 
 warnings.filterwarnings("ignore", "You should not use the 'timeout' argument with the TestClient")
 warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)

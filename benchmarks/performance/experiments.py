@@ -56,4 +56,4 @@ def openevolve(experiments: int) -> float:
 
 def measure() -> Iterator[Row]:
     work = "Added time per experiment, locally"
-    yield within(10, work, trivial.slope(collegium), "OpenEvolve", trivial.slope(openevolve))
+    yield within(5, work, trivial.slope(collegium), "OpenEvolve", trivial.slope(openevolve))

@@ -93,5 +93,5 @@ def measure() -> Iterator[Row]:
             f"A call of the `{name}` API through the gateway, {CALLERS} callers",
         )
         reference = f"called directly: {duration(direct)}"
-        yield Row(work, duration(seconds), reference, f"{added:+.1%}", "under 3%", added < 0.03)
+        yield Row(work, duration(seconds), reference, f"{added:+.1%}", "under 2%", added < 0.02)
     yield cost("Processor time of the archive for such a call", spent / (len(APIS) * CALLERS * CALLS))

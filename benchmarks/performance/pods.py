@@ -12,8 +12,6 @@ from tests.e2e.tenant import IMAGE, Tenant, new_tenant
 
 TASK = {"configMapRef": {"name": "trivial"}}
 ROUNDS = 5
-RUNS = 180
-"""They outlast a sandbox's tenure, so that replacing it is counted."""
 
 
 @contextmanager
@@ -78,8 +76,3 @@ def measure() -> Iterator[Row]:
 
         slope = trivial.slope(seconds_for)
         yield less(50, "Added time per experiment, on the cluster", slope, "one trivial Job", job)
-
-        with laboratory(trivial.RUN_SECONDS, agents=3) as tenant:
-            complete(tenant, RUNS, confirmation={"finalists": 1})
-            record = tenant.archive().contributions(tenant.campaign("trivial").metadata.uid)
-        yield from trivial.busy_share("on the cluster", record)

@@ -47,7 +47,7 @@ def busy_share(where: str, record: Sequence[Contribution]) -> Iterator[Row]:
     unrecorded = NOISE_RUNS if any(one.kind == "verification" for one in record) else 0
     busy, whole = RUN_SECONDS * (len(ends) - 1 + unrecorded), (ends[-1] - ends[0]).total_seconds()
     work = f"A sandbox's busy share {where}, with two-second runs"
-    yield Row(work, f"{busy / whole:.1%}", "always busy", "", "97% or more", busy / whole >= 0.97)
+    yield Row(work, f"{busy / whole:.1%}", "always busy", "", "98% or more", busy / whole >= 0.98)
 
     pauses = [(end - before).total_seconds() - RUN_SECONDS for before, end in pairwise(ends)]
     short = [pause for pause in pauses if pause < LONG_PAUSE]

@@ -1,0 +1,37 @@
+# Model-written. Sentences that any paper might have. {a} and {b} are two of a paper's terms, and {n} a number.
+- We study {a} together with {b}, and describe the setting before turning to the results.
+- Earlier work on {a} has mostly treated {b} as fixed.
+- Table {n} lists the configurations of {a} that we compared.
+- Figure {n} shows how the results for {a} change over the course of an experiment.
+- All experiments on {a} use the same splits, so that differences are due to {b} alone.
+- We report the mean and the standard deviation over {n} repetitions.
+- The baseline follows the usual recipe for {a}, with no change to {b}.
+- It is natural to ask how far {a} depends on {b}.
+- Our implementation of {a} is built on open libraries, and runs on a single machine.
+- Section {n} gives a formal definition of {a} and fixes the notation.
+- The effect of {b} is consistent across the sizes that we tried, though it is smaller in the largest.
+- We chose the settings of {a} on a validation set, and did not touch them afterwards.
+- A full treatment of {b} is beyond the scope of this paper.
+- Several authors have proposed variants of {a}, which differ mainly in their handling of {b}.
+- To isolate the contribution of {a}, we remove one component at a time.
+- The data were collected over {n} weeks and filtered for obvious defects.
+- These observations agree with what practitioners report about {a}.
+- One limitation is that we examine {b} in a single domain.
+- The cost of {a} grows with the size of the problem, but stays within our budget.
+- We inspected {n} cases to understand the typical behaviour of {b}.
+- Appendix {n} has further examples, and the details needed to repeat the work on {a}.
+- In principle {a} could be combined with other approaches to {b}.
+- The gap between the methods narrows as more data become available.
+- Theory offers little guidance on {a}, so our approach is empirical.
+- Intervals come from a bootstrap with {n} thousand resamples.
+- Interest in {a} has grown quickly, driven by advances in {b}.
+- We take accuracy as the main measure, and give running time where it matters.
+- The second experiment repeats the first with a different choice of {b}.
+- Readers familiar with {a} may skip the following paragraph.
+- A simple version of {a} is already competitive, and the remaining gains come from {b}.
+- We distinguish three regimes of {a}, and discuss each in turn.
+- Future work should test whether these conclusions about {b} hold at a larger scale.
+- The procedure has two stages, the first concerned with {a} and the second with {b}.
+- No comparison of {a} is complete without an account of its failures.
+- Our analysis of {b} assumes that examples are drawn independently.
+- The improvement over the strongest published result for {a} is {n} percent in relative terms.

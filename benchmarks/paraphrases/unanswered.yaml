@@ -1,0 +1,25 @@
+# Model-written. No paper is about these. The first of each two is for tuning, and the second for reporting.
+- how to keep a sourdough starter alive
+- the causes of the fall of the Roman empire
+- symptoms of vitamin deficiency in cats
+- tax treatment of inherited property
+- best chord progressions for jazz piano
+- when to plant tulip bulbs
+- offside rule in football
+- mating habits of emperor penguins
+- formation of black holes from collapsing stars
+- restoring antique oak furniture
+- medieval trade along the silk road
+- how volcanoes form at plate boundaries
+- quantum error correction with surface codes
+- consensus protocols for replicated databases
+- garbage collection pauses in the Java virtual machine
+- proof of the prime number theorem
+- central bank interest rates and inflation
+- gene editing with CRISPR in wheat
+- corrosion of steel in reinforced concrete
+- congestion control in TCP
+- lithium battery degradation in cold climates
+- sleep deprivation in teenagers
+- zxqv plorf wibble
+- asdf qwerty uiop
