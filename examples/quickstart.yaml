@@ -12,10 +12,10 @@ kind: Campaign
 metadata:
   name: quickstart
 spec:
-  goal: Classify handwritten digits more accurately.
+  goal: Classify handwritten digits with a lower log loss.
   labs:
     - name: tuners
   task:
-    builtin: digits
+    builtin: digits-log-loss
   budget:
     experiments: 60

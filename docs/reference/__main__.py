@@ -1,0 +1,6 @@
+"""Writes the pages."""
+
+from docs.reference.pages import pages
+
+for path, text in pages().items():
+    path.write_text(text, encoding="utf-8")
