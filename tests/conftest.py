@@ -31,8 +31,8 @@ def workspace(tmp_path):
 def postgres_server():
     from tests.support import postgres
 
-    with postgres.server() as url:
-        yield url
+    with postgres.server() as running:
+        yield running.url
 
 
 @pytest.fixture

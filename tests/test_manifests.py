@@ -55,7 +55,7 @@ def test_a_mistake_is_named(tmp_path, old, new, cause):
 
 
 def test_a_no_break_space_is_kept_in_prose(tmp_path):
-    manifests = read(tmp_path, CLEAN.replace("more accurately.", "thus:\u00a0well.\u00a0"))
+    manifests = read(tmp_path, CLEAN.replace("with a lower log loss.", "thus:\u00a0well.\u00a0"))
     assert manifests.campaigns["quickstart"].spec.goal.endswith("thus:\u00a0well.\u00a0")
 
 

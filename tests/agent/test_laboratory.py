@@ -97,7 +97,7 @@ def test_a_claim_of_99_9_percent_for_a_12_percent_run_gets_into_no_paper(workspa
         if path.suffix != ".pdf"
     )
     assert calls(provider)["Results"] == 3
-    assert "No record supports a figure in this sentence" in provider.prompts[-4]
+    assert "No record supports 99.9% in this sentence" in provider.prompts[-4]
 
 
 def test_a_repair_that_guts_the_method_is_thrown_away_and_a_true_one_is_run(workspace):

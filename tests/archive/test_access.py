@@ -13,6 +13,7 @@ BODIES = {
     "report": {"epoch": 1, "outcome": "crashed"},
     "embeddings": {"texts": ["x"]},
     "tasks": {"files": {}},
+    "purges": {"campaign": "trial"},
 }
 # What each role may do at home. Everything else is refused.
 ALLOWED = {
@@ -42,7 +43,9 @@ def routes(stage, trial):
     for template, methods in _PATHS.items():
         path = re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], "x"), template)
         yield from (
-            (method.upper(), path) for method in methods if path not in ("/healthz", "/metrics", "/login")
+            (method.upper(), path)
+            for method in methods
+            if path not in ("/healthz", "/metrics", "/login", "/logout", "/api/v1/sessions")
         )
 
 

@@ -3,7 +3,7 @@ import tarfile
 import pytest
 
 from collegium.client import Refused
-from collegium_archive.commands import backups
+from collegium_archive.stores.backup_file import pack
 from tests.support.stage import Stage
 
 pytestmark = pytest.mark.sqlite
@@ -45,7 +45,9 @@ def test_what_is_written_during_a_backup_is_left_out_whole(stage, tmp_path, monk
 
     with monkeypatch.context() as patched:
         patched.setattr(tarfile, "open", write_meanwhile)
-        backup = backups.pack(stage.folder, tmp_path).read_bytes()
+        backup = pack(
+            stage.archive.database.url, stage.archive.blobs.files, stage.folder, tmp_path
+        ).read_bytes()
     restored = Stage(tmp_path / "restored")
     restored.operator.request("POST", "/backup", backup)
     (progress,) = restored.operator.campaigns()

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from collegium.api.base import Reason
@@ -43,8 +45,7 @@ def test_a_finalist_that_fails_on_sealed_items_is_not_confirmed_and_its_words_st
     trial = stage.campaign()
     trial.experiment(60)
     trial.end_search()
-    trial.report(trial.lease("confirmation"))
-    trial.referee("confirmation", outcome="crashed", detail="SEALED-CANARY", output="SEALED-CANARY")
+    trial.fail_finalists(outcome="crashed", detail="SEALED-CANARY", output="SEALED-CANARY")
     finding = trial.conclude()
     assert finding.verdict == "NotConfirmed"
     report = stage.operator.paper_file(trial.progress.report, "paper.md").decode()
@@ -66,11 +67,9 @@ def test_a_crash_during_confirmation_repeats_no_finished_run_and_picks_no_new_fi
     stage.wait(16)
     again = [trial.lease("confirmation") for _ in range(3)]
     assert again[0].run == lost.run
-    assert [lease and lease.solution["solution.py"] for lease in again] == [
-        dial.solution(60),
-        dial.solution(40),
-        None,
-    ]
+    assert again[2] is None
+    ran = {lease.solution["solution.py"] for lease in (done, *again[:2])}
+    assert ran == {dial.SOLUTION, dial.solution(60), dial.solution(40)}
     for lease in again[:2]:
         trial.report(lease)
     finding = trial.conclude()
@@ -139,3 +138,13 @@ def test_a_finished_campaign_stays_finished(stage):
     trial.conclude()
     assert trial.put("Running", budget={"experiments": 9}).phase == "Completed"
     assert trial.brief().action == "Stop"
+
+
+def test_a_score_that_is_better_only_by_rounding_is_no_finalist_and_uses_no_sealed_item(stage):
+    trial = stage.campaign()
+    score = math.nextafter(trial.progress.baseline.score, 1)
+    trial.experiment(
+        60, report={"outcome": "scored", "score": score, "values": [score] * len(trial.bundle().items)}
+    )
+    finding = trial.conclude()
+    assert (finding.verdict, finding.sealed_uses) == ("NoCandidate", None)

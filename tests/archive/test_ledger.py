@@ -36,12 +36,15 @@ def test_a_budget_that_buys_no_call_says_what_one_needs(stage):
     with pytest.raises(Refused):
         trial.reserve(input_tokens=1000)
     trial.brief()
-    assert trial.progress.ended.message.endswith("needed room for $0.001512.")
+    obstacle = trial.progress.obstacle
+    assert (obstacle.reason, trial.progress.ended) == ("BudgetTooSmall", None)
+    assert "needed room for $0.001512. Raise budget.usd to $0.15," in obstacle.message
 
 
 def test_an_edit_that_was_paid_for_is_still_run_when_the_money_is_gone(stage):
-    trial = stage.campaign(budget={"usd": "0.001"})
+    trial = stage.campaign(budget={"usd": "0.002"})
     trial.agent(0).assignment(trial.uid)
+    trial.settle(trial.reserve(agent=0)[0], 1000, 500)
     with pytest.raises(Refused):
         trial.reserve(agent=1)
     assert trial.experiment(50).outcome == "scored"
@@ -178,7 +181,7 @@ def test_a_run_that_the_budget_starves_is_not_blamed_on_its_candidate(stage):
 
 def test_a_budget_that_cannot_pay_for_confirmation_waits_to_be_raised(stage):
     trial = asking(stage, "0.005")
-    assert "Raise it above $0.0" in trial.progress.obstacle.message
+    assert "Raise it above $0.17." in trial.progress.obstacle.message
     assert trial.put("Running", budget={"usd": 1}).obstacle is None
 
 

@@ -56,8 +56,7 @@ def test_a_candidate_that_is_killed_every_time_has_crashed(stage):
 
 def test_a_failed_sealed_run_is_explained_without_its_words(stage):
     trial = confirming(stage)
-    trial.report(trial.lease("confirmation"))
-    trial.referee("confirmation", outcome="timeout", detail="stuck on the sealed item 4711")
+    trial.fail_finalists(outcome="timeout", detail="stuck on the sealed item 4711")
     finding = trial.conclude()
     assert finding.verdict == "NotConfirmed"
     assert "ran out of time" in finding.message and "4711" not in finding.message

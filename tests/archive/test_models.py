@@ -74,9 +74,8 @@ def test_a_failure_that_needs_a_person_stops_the_clock_once_no_agent_can_work(st
         pass
     assert trial.progress.seconds == 5
     page = stage.operator.forward("GET", f"/campaigns/{trial.uid}", {}, b"").text
-    assert (
-        "It waits for a provider: ProviderOutOfCredit" in page and "Provider scripted says &lt;no&gt;" in page
-    )
+    assert "It is stalled: ProviderOutOfCredit" in page
+    assert "Provider scripted says &lt;no&gt;" in page
     for agent in (0, 1):
         trial.settle(trial.reserve(agent=agent)[0], 1, 1)
     stage.wait(5)

@@ -16,6 +16,7 @@ import pytest
 from collegium.api.approvals import ApprovalRequest, Decision
 from collegium.api.papers import Draft
 from collegium.api.runs import Lease
+from collegium.decisions.paper_verdicts import UNTRIED
 from tests.support import dial
 from tests.support.stage import SCRIPTED, Stage, Trial
 
@@ -64,13 +65,24 @@ def without_new_fields(answer, old_answer):
     return answer
 
 
+def without_verdict(paper, old_paper):
+    """A finished campaign's paper is listed in its second version, which adds the verdict."""
+    if paper["version"] == 1:
+        return paper
+    assert paper["abstract"].startswith(old_paper["abstract"].replace(UNTRIED, "") + " ")
+    return paper | {"version": 1, "abstract": old_paper["abstract"]}
+
+
 def assert_answers_are_as_they_were(stage):
     assert [progress.uid for progress in stage.operator.campaigns()] == list(UIDS.values())
     for path, old_answer in ANSWERS.items():
         answer = stage.operator.request("GET", path).json()
+        if path.endswith("/papers"):
+            answer = [without_verdict(*pair) for pair in zip(answer, old_answer, strict=True)]
         assert without_new_fields(answer, old_answer) == old_answer, path
     for path, digest in EXPECTED["digests"].items():
-        assert sha256(stage.operator.request("GET", path).content).hexdigest() == digest, path
+        first_version = f"{path}?version=1" if path.startswith("/papers/") else path
+        assert sha256(stage.operator.request("GET", first_version).content).hexdigest() == digest, path
 
 
 def git(*arguments, cwd):
@@ -171,7 +183,9 @@ def test_a_campaign_in_confirmation_keeps_its_finalists_and_its_sealed_run(old):
     trial = Trial.resumed(old, UIDS["confirming"])
     finding = trial.conclude()
     assert (finding.verdict, finding.commit) == ("Confirmed", trial.progress.best.commit)
-    assert (finding.baseline, finding.sealed_uses) == (HELD["sealedBaseline"], 2)
+    # The stored run differs from those made now, which score 0.13, so it is the first of five.
+    assert finding.baseline == pytest.approx((HELD["sealedBaseline"] + 4 * 0.13) / 5)
+    assert finding.sealed_uses == 2
 
 
 def test_a_campaign_with_no_task_yet_takes_one(old):

@@ -1,9 +1,9 @@
 import pytest
 
-from collegium.api.runs import Heartbeat
+from collegium.api.runs import Heartbeat, Lease, Report
 from collegium.client import Refused
 from tests.support import dial
-from tests.support.stage import Trial
+from tests.support.stage import Stage, Trial
 
 GPU = {"resources": {"limits": {"nvidia.com/gpu": 2}}}
 
@@ -143,12 +143,12 @@ def test_gpu_hours_hold_and_leave_enough_for_confirmation(stage):
         trial.submit(level)
         run("search")
     assert trial.progress.ended.reason == "GpuHoursReached"
-    # Of 720 GPU seconds, 2 × (3 × 20 + 10 + 30) are set aside, and a lease needs room for 2 × 30.
-    assert trial.progress.spent.experiments == 23
+    # Of 720 GPU seconds, 2 × 30 and a quarter of the rest are set aside. A lease needs room for 2 × 30.
+    assert trial.progress.spent.experiments == 21
     trial.put("Confirming")
     run("confirmation")
     assert trial.conclude().verdict == "Confirmed"
-    assert float(trial.progress.spent.gpu_hours) == pytest.approx((1 + 23 + 4) * 20 / 3600, abs=1e-6)
+    assert float(trial.progress.spent.gpu_hours) == pytest.approx((1 + 21 + 4) * 20 / 3600, abs=1e-6)
 
 
 def test_a_lost_lease_is_charged_no_more_gpu_time_than_it_reserved(stage):
@@ -163,3 +163,28 @@ def test_a_gpu_budget_below_one_lease_stops_the_campaign_before_it_starts(stage)
     trial = Trial(stage, budget={"gpuHours": "0.01"}, sandbox=GPU)
     assert trial.progress.obstacle.reason == "BudgetTooSmall"
     assert trial.lease() is None
+
+
+def test_reading_a_campaign_whose_run_was_killed_costs_it_no_time(tmp_path):
+    stage = Stage(tmp_path, has_driver=False)
+    trial = stage.campaign()
+    stage.wait(30)
+    assert trial.progress.seconds == 0
+    stage.archive.close()
+
+
+def test_a_report_may_ask_for_the_next_run_and_is_safe_to_repeat(stage):
+    trial = stage.campaign()
+    trial.submit(50)
+    trial.submit(60, agent=1)
+
+    def report(lease, key):
+        scored = Report(epoch=lease.epoch, outcome="scored", score=0.5)
+        return trial.as_referee().request("POST", f"/runs/{lease.run}/report", scored, lease=key)
+
+    first = trial.lease()
+    second = Lease.model_validate(report(first, "a").json())
+    assert second.solution == {"solution.py": dial.solution(60)}
+    assert Lease.model_validate(report(first, "a").json()) == second
+    assert report(second, "b").status_code == 204
+    assert trial.progress.spent.experiments == 2

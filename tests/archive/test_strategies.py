@@ -35,7 +35,7 @@ def view(trial, name):
     return trial.stage.operator.view(trial.uid, name, 100)
 
 
-@pytest.mark.parametrize(("strategy", "leaves"), [("Greedy", False), ("Graph", True)])
+@pytest.mark.parametrize(("strategy", "leaves"), [("Greedy", False), ("Graph", True), ("Agora", True)])
 def test_graph_leaves_a_plateau_on_which_greedy_stays(stage, strategy, leaves):
     """Each edit is one step on from its base. Steps 2 and 3 gain nothing, and step 4 is the summit."""
     trial, heights, variants = stage.campaign(strategy=strategy, agents=1), [0, 0.5, 0.5, 0.5], count()
@@ -321,3 +321,11 @@ def test_a_campaign_may_start_from_a_contribution_of_its_own_namespace(stage):
         "no campaign or commit of namespace other"
         in Trial(stage, "other", startFrom=best.commit).progress.obstacle.message
     )
+
+
+@pytest.mark.parametrize(("strategy", "remembered"), [("Graph", 15), ("Isolated", 5), ("Sampling", 0)])
+def test_mutate_is_told_all_the_recent_results_that_its_strategy_lets_it_see(stage, strategy, remembered):
+    trial = stage.campaign(strategy=strategy, lab={"workflow": "Mutate"})
+    for level in range(15):
+        trial.experiment(20 + level, agent=int(level >= 5))
+    assert len(trial.brief(0).history) == remembered

@@ -51,9 +51,10 @@ def test_work_gets_a_second_process_sooner_than_wait_for_the_first():
 
 def test_a_long_solution_a_draft_and_the_statistics_are_left_to_workers(tmp_path):
     class Watched(InThread):
-        async def run(self, function, *arguments):
+        async def run(self, function, *arguments, **named):
             done.append(function.__name__)
-            return await super().run(function, *pickle.loads(pickle.dumps(arguments)))
+            arguments, named = pickle.loads(pickle.dumps((arguments, named)))
+            return await super().run(function, *arguments, **named)
 
     done = []
     stage = Stage(tmp_path, workers=Watched())
@@ -63,4 +64,4 @@ def test_a_long_solution_a_draft_and_the_statistics_are_left_to_workers(tmp_path
         best = trial.experiment(dial.solution(70) + "unused = 1\n" * 2000)
         trial.agent().publish(trial.uid, Draft(title="Dials", abstract="Up.", experiments=[best.commit]))
         assert trial.conclude().verdict == "Confirmed"
-    assert done == ["detectable", "fingerprint", "vet", "judge"]
+    assert done == ["detectable", "fingerprint", "with_intervals", "vet", "judge", "judge"]

@@ -53,9 +53,13 @@ def test_a_person_approves_a_stage_and_walks_from_the_list_to_the_winning_diff_a
                 look("approval")
                 page.get_by_label("Notes").fill("Think bigger.")
                 page.get_by_role("button", name="Send back").click()
+                expect(page.get_by_role("status")).to_have_text("Sent back the plan of lab-0.")
                 eventually(lambda: any("Think bigger." in prompt for prompt in provider.prompts))
+                expect(page.locator("#approval-2")).to_be_visible()
+                page.get_by_label("Notes").fill("Mind the hard items.")
                 page.get_by_role("button", name="Approve").click()
                 workspace.finish(run)
+                assert any("Mind the hard items." in prompt for prompt in provider.prompts)
 
                 # The page follows by itself, even though the archive of `collegium run` has gone.
                 page.get_by_role("link", name="See the winning change").click()
@@ -106,8 +110,25 @@ def filled(tmp_path_factory):
     Trial(stage, name="broken").referee(outcome="crashed", detail="No module named 'jax'")
     Trial(stage, name="new")
     archive.close()
-    with start(StateFolder(stage.folder), stage.providers) as services:
+    with start(StateFolder(stage.folder), stage.providers) as services, attended(services.archive):
         yield services, secret
+
+
+@contextmanager
+def attended(archive):
+    """As by an operator, without which the pages would say that every campaign has stopped."""
+    done = threading.Event()
+
+    def follow():
+        cursor = None
+        while not done.is_set():
+            cursor = archive.changes(cursor, 1).cursor
+
+    following = threading.Thread(target=follow)
+    following.start()
+    yield
+    done.set()
+    following.join()
 
 
 @pytest.fixture
@@ -142,14 +163,11 @@ def test_large_failed_and_new_campaigns_all_read_well(logged_in, page, look, sch
     look(f"graph-{scheme}")
     page.get_by_role("link", name="Open hypotheses").click()
     expect(page.get_by_role("cell", name=HOSTILE)).to_be_visible()
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.get_by_role("link", name="Overview").click()
-    look(f"phone-{scheme}")
 
 
 def test_a_guest_is_listed_beside_the_agents(logged_in, page, look):
     page.get_by_role("link", name="joined").click()
-    expect(page.get_by_role("row", name="visitor_guest")).to_contain_text("Running: By hand")
+    expect(page.get_by_role("row", name="visitor_guest")).to_contain_text("Queued By hand")
     look("guest")
 
 

@@ -97,6 +97,40 @@ def test_an_import_drafts_the_task_says_what_it_lost_and_sends_no_key_anywhere(w
 
 
 @pytest.mark.parametrize(
+    ("notes", "subject"),
+    [
+        (["Please use gpt-4o-mini for your experiments."], "openai/gpt-4o-mini"),
+        (["Call query_gpt4omini(prompt=prompt)."], "openai/gpt-4o-mini"),
+        (
+            ["GPT-4o scores 76%.", "Use claude-3-5-haiku, and only claude-3-5-haiku."],
+            "anthropic/claude-3-5-haiku",
+        ),
+        (["Plan ONE experiment."], "openai/o3-mini"),
+    ],
+)
+def test_the_subject_model_is_the_one_that_the_notes_name_most_or_else_the_agents_own(
+    tmp_path, notes, subject
+):
+    settings = {"research-topic": "MATH", "llm-backend": "o3-mini", "task-notes": {"plan-formulation": notes}}
+    (tmp_path / "lab.yaml").write_text(json.dumps(settings))
+    chosen, notice = agent_laboratory.subject_model(agent_laboratory.read(tmp_path / "lab.yaml", None))
+    assert chosen == subject
+    assert f"Candidates will call {subject}" in notice
+
+
+@pytest.mark.parametrize(
+    ("flags", "subject"), [([], "openai/gpt-4o-mini"), (["--subject-model", "local/tiny"], "local/tiny")]
+)
+def test_an_imported_campaign_studies_its_subject_model_and_not_its_agents(workspace, flags, subject):
+    settings = {"research-topic": "Prompt gpt-4o-mini better.", "llm-backend": "o3-mini"}
+    workspace.write({"lab.yaml": json.dumps(settings)})
+    workspace.collegium("import", "lab.yaml", "math", "--builtin", "math500", *flags)
+    manifests = read_manifests([workspace.folder / "math/campaign.yaml"])
+    assert manifests.campaigns["math"].spec.subject_model == subject
+    assert manifests.labs["math"].spec.model == "openai/o3-mini"
+
+
+@pytest.mark.parametrize(
     "content",
     [SETTINGS.encode(), SETTINGS.replace("\n", "\r\n").encode("utf-8-sig"), SETTINGS.encode("utf-16")],
 )

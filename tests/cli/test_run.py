@@ -23,8 +23,9 @@ def test_the_quickstart_ends_with_a_confirmed_gain_that_a_search_in_other_words_
     assert "Campaign quickstart: Completed, Confirmed" in done.stdout
     winner = workspace.folder / re.search(r"winning code is in (\S+)", done.stdout)[1]
     status = workspace.json("status", "quickstart")["status"]
-    assert status["finding"]["score"] > 0.9
-    assert workspace.json("eval", "digits", "--solution", winner)["score"] == status["best"]["score"]
+    assert status["finding"]["score"] < 0.9 * status["finding"]["baseline"]
+    again = workspace.json("eval", "digits-log-loss", "--solution", winner)
+    assert again["score"] == status["best"]["score"]
 
     workspace.describe()
     workspace.run()
@@ -165,7 +166,7 @@ def test_open_pages_make_way_for_a_run_and_then_show_it(workspace):
         httpx2.Client(follow_redirects=True, timeout=60) as browser,
     ):
         url = ui.stdout.readline().strip()
-        assert "Pending" in browser.get(url).text
+        assert "Stalled" in browser.get(url).text
         workspace.run()
         eventually(lambda: "Completed" in browser.get(url).text)
 
@@ -216,6 +217,7 @@ def test_a_run_killed_during_its_baseline_goes_on_unless_its_task_has_changed(wo
         eventually(lambda: are_gone(descendants), 20)
     killed = workspace.state.campaign("trial")
     assert killed.status.baseline is None
+    assert workspace.collegium("status").stdout.startswith("Campaign trial: Stopped\n")
     if is_task_changed:
         workspace.describe()
     workspace.run()

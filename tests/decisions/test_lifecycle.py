@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from collegium.api.status import FINISHED
 from collegium.decisions.budget import to_nano
-from collegium.decisions.lifecycle.machine import OVERTIME_SECONDS, QUIET_SECONDS
+from collegium.decisions.lifecycle.leasing import OVERTIME_SECONDS
+from collegium.decisions.lifecycle.machine import QUIET_SECONDS
 from collegium.decisions.lifecycle.outages import RUNS
 from tests.support.memory_archive import commit_of
 from tests.support.participants import AGENTS, Participants
@@ -79,6 +80,7 @@ def any_campaign(random):
         "budget": {name: random.choice(BUDGETS[name]) for name in names},
         "strategy": random.choice(["Graph", "Fuzz"]),
         "runs_call_a_model": random.random() < 0.5,
+        "runs_vary": random.random() < 0.5,
     }
 
 

@@ -120,6 +120,24 @@ def test_the_search_ends_when_every_agent_has_failed(failed, ends):
     assert len(planned.workloads) == 2 - failed
 
 
+def test_the_archive_is_told_what_only_the_driver_can_see():
+    assert plan(campaign(), {}, progress(task="t"), [], NOW).desired.stalled.reason == "LabNotFound"
+    stuck, crashed = names(plan(campaign(), labs(), progress(**RUNNING), [], NOW))
+    observed = [Observed(name=stuck, state="Waiting", trouble=WHY), Observed(name=crashed, state="Failed")]
+    desired = plan(campaign(), labs(), progress(**RUNNING), observed, NOW).desired
+    idle = {name: (line.state, line.reason) for name, line in desired.idle_agents.items()}
+    assert (desired.stalled, idle) == (WHY, {"lab-0": ("Waiting", "Because"), "lab-1": ("Failed", "Crashed")})
+
+
+def test_an_agent_that_crashed_is_not_called_finished_when_the_search_ends():
+    _, crashed = names(plan(campaign(), labs(), progress(**RUNNING), [], NOW))
+    before = plan(campaign(), labs(), progress(**RUNNING), [Observed(name=crashed, state="Failed")], NOW)
+    later = campaign().model_copy(update={"status": before.status})
+    planned = plan(later, labs(), progress(**RUNNING, ended=WHY), [], NOW)
+    assert [line.state for line in planned.status.agents] == ["Finished", "Failed"]
+    assert list(planned.desired.idle_agents) == ["lab-1"]
+
+
 def test_a_finished_campaign_stays_finished_even_if_the_archive_forgets_it():
     done = plan(campaign(), labs(), progress(failure=WHY), [], NOW).status
     planned = plan(campaign().model_copy(update={"status": done}), {}, None, [], NOW)

@@ -2,7 +2,7 @@ import pytest
 
 from collegium.api.runs import Report
 from collegium.api.task import TaskRules
-from collegium.decisions.warnings import after_baseline
+from collegium.decisions.warnings import after_baseline, as_baseline
 
 
 def warned(score, detectable=None, report=None, **rules):
@@ -31,3 +31,11 @@ def test_a_search_that_cannot_pay_is_warned_of(said, words):
 
 def test_an_ordinary_baseline_gets_no_warning():
     assert warned(0.8, 0.08) == warned(1, metric="reward") == warned(97, 5, metric="accuracy") == ""
+
+
+@pytest.mark.parametrize(("module", "is_in_the_extra"), [("torch", True), ("torchaudio", False)])
+def test_a_baseline_that_lacks_a_package_is_told_how_to_get_it(module, is_in_the_extra):
+    report = Report(epoch=1, outcome="crashed", detail=f"ModuleNotFoundError: No module named '{module}'")
+    detail = as_baseline(TaskRules.model_construct(), report).detail
+    assert "`requirements`" in detail
+    assert ("`torch` extra" in detail) == is_in_the_extra

@@ -13,6 +13,9 @@ tests:
       - {series: 'collegium_provider_calls_total{provider="p", result="ProviderUnavailable"}', values: 0+2x60}
       - {series: 'collegium_experiments_total{namespace="a", campaign="c", outcome="crashed"}', values: 0+5x60}
       - {series: 'collegium_experiments_total{namespace="a", campaign="c", outcome="error"}', values: 0x40 1x20}
+      - {series: 'collegium_waiting_approvals{namespace="a", campaign="c"}', values: 0x40 1x20}
+      - {series: collegium_backup_age_seconds, values: 80000+60x60}
+      - {series: collegium_backup_overdue_after_seconds, values: 93600x60}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 52m, exp_samples: []}
 
@@ -26,6 +29,9 @@ tests:
       - {series: 'collegium_provider_calls_total{provider="good", result="ok"}', values: 0+100x60}
       - {series: 'collegium_provider_calls_total{provider="bad", result="ProviderUnavailable"}', values: 0+2x60}
       - {series: 'collegium_experiments_total{namespace="a", campaign="c", outcome="error"}', values: 0+1x60}
+      - {series: 'collegium_waiting_approvals{namespace="a", campaign="c"}', values: 1x60}
+      - {series: collegium_backup_age_seconds, values: 93000+60x60}
+      - {series: collegium_backup_overdue_after_seconds, values: 93600x60}
     promql_expr_test:
       - expr: count by (alertname, namespace, provider) (ALERTS{alertstate="firing"})
         eval_time: 52m
@@ -36,3 +42,5 @@ tests:
           - {labels: '{alertname="CollegiumCampaignStalled", namespace="a"}', value: 1}
           - {labels: '{alertname="CollegiumProviderFailing", provider="bad"}', value: 1}
           - {labels: '{alertname="CollegiumRunsErring", namespace="a"}', value: 1}
+          - {labels: '{alertname="CollegiumApprovalWaiting", namespace="a"}', value: 1}
+          - {labels: '{alertname="CollegiumBackupMissed"}', value: 1}

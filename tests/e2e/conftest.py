@@ -15,7 +15,7 @@ from tests.e2e.tenant import Tenant, new_tenant
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "spoilable" in item.fixturenames:
+        if {"spoilable", "shared"} & set(item.fixturenames):
             item.add_marker(pytest.mark.alone)
         if "module_tenant" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))

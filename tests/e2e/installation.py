@@ -10,6 +10,7 @@ from typing import Any
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from collegium_cli import cluster
 from tests.e2e.commands import ROOT, eventually, run
 from tests.e2e.tenant import IMAGE, Object, Tenant
 from tests.support.provider import APIS, CACHE_PRICES, ScriptedProvider
@@ -21,7 +22,7 @@ WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
 WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
 FIRST_PORT = 18000
 PROVIDER_PORT = FIRST_PORT + WORKER
-INDEX_PORT = 18050
+INDEX_PORT, POSTGRES_PORT, MINIO_PORT, WEBHOOK_PORT = 18050, 18060, 18061, 18062
 PROVIDER_KEY = "canary-key-of-the-scripted-provider"
 MODEL = f"scripted-{WORKER}/small"
 CAPPED_MODEL, MONTHLY_USD = f"capped-{WORKER}/small", Decimal("0.03")
@@ -61,14 +62,7 @@ class Installation(Tenant):
     def install(self, chart: Path = CHART, **values: Any) -> None:
         """Installs or upgrades, with the tests' own values under these."""
         self.create()
-        self.apply(
-            {
-                "apiVersion": "v1",
-                "kind": "Secret",
-                "metadata": {"name": "scripted"},
-                "stringData": {"key": PROVIDER_KEY},
-            }
-        )
+        self.secret("scripted", key=PROVIDER_KEY)
         packages = {
             "index": f"http://{provider_host()}:{INDEX_PORT}/simple",
             "egress": [{"ports": [{"port": INDEX_PORT}]}],
@@ -109,5 +103,7 @@ class Installation(Tenant):
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
     def metrics(self, part: str) -> str:
+        if part == "archive":
+            return cluster.administer(self.namespace).forward("GET", "/metrics", {}, b"").text
         service = f"/api/v1/namespaces/{self.namespace}/services/{RELEASE}-{part}:8080"
         return self.kubectl("get", "--raw", f"{service}/proxy/metrics")

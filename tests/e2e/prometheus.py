@@ -1,4 +1,4 @@
-"""A real Prometheus on this machine, which scrapes the installation through `kubectl proxy`."""
+"""A real Prometheus on this machine, which scrapes the installation through `kubectl port-forward`."""
 
 import json
 import socket
@@ -25,20 +25,12 @@ def prometheus(installation: Installation, folder: Path) -> Iterator[Callable[[s
             cleanup.callback(process.terminate)
             return process
 
-        proxy = (
-            start("kubectl", "proxy", "--port=0", "--accept-paths=/proxy/metrics$")
-            .stdout.readline()
-            .split()[-1]
-        )
-        services = f"/api/v1/namespaces/{installation.namespace}/services"
-        jobs = [
-            {
-                "job_name": part,
-                "metrics_path": f"{services}/{RELEASE}-{part}:8080/proxy/metrics",
-                "static_configs": [{"targets": [proxy]}],
-            }
-            for part in PARTS
-        ]
+        def forwarded(part: str) -> str:
+            service = f"service/{RELEASE}-{part}"
+            command = ("kubectl", "port-forward", f"--namespace={installation.namespace}", service, ":8080")
+            return start(*command).stdout.readline().split()[2]
+
+        jobs = [{"job_name": part, "static_configs": [{"targets": [forwarded(part)]}]} for part in PARTS]
         (folder / "config.json").write_text(
             json.dumps({"global": {"scrape_interval": "2s"}, "scrape_configs": jobs})
         )

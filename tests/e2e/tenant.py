@@ -2,11 +2,14 @@
 
 import json
 import os
+from base64 import b64decode
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
+
+import yaml
 
 from collegium.api.campaign import Campaign
 from collegium.api.status import FINISHED, CampaignStatus
@@ -46,6 +49,23 @@ class Tenant:
     def archive(self) -> Archive:
         eventually(lambda: self.list("secrets", name="collegium-access"), "the collegium-access Secret")
         return cluster.connect(self.namespace)[0]
+
+    def token(self) -> str:
+        """The one that its Secret holds now."""
+        self.archive()
+        return b64decode(self.get("secret", "collegium-access")["data"]["token"]).decode()
+
+    def secret(self, name: str, **values: str) -> None:
+        self.apply({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": values})
+
+    def kubeconfig_of(self, account: str, folder: Path) -> str:
+        """Makes a service account, and a kubeconfig in which it is the user."""
+        self.kubectl("create", "serviceaccount", account)
+        config = yaml.safe_load(self.kubectl("config", "view", "--minify", "--flatten"))
+        config["users"][0]["user"] = {"token": self.kubectl("create", "token", account).strip()}
+        config["contexts"][0]["context"]["namespace"] = self.namespace
+        (folder / account).write_text(yaml.safe_dump(config))
+        return str(folder / account)
 
     def apply(self, *manifests: Object | str) -> None:
         texts = [manifest if isinstance(manifest, str) else json.dumps(manifest) for manifest in manifests]
@@ -151,6 +171,11 @@ def new_tenant() -> Iterator[Tenant]:
     finally:
         tenant.kubectl("delete", "campaigns", "--all", "--wait=false")
         tenant.kubectl("delete", "namespace", tenant.namespace, "--wait=false")
+
+
+def with_token(archive: Archive, token: str) -> Archive:
+    """The same way into the archive, with a token that is never renewed."""
+    return Archive(archive.url, token, http=archive._http)
 
 
 def resource(kind: str, name: str, spec: Object) -> Object:

@@ -7,11 +7,12 @@ from tests.e2e.commands import CommandFailed
 
 # No lab of this name is ever made, so nothing runs.
 IDLE = {"labs": [{"name": "absent"}]}
+SANDBOX = {"env": [{"name": "A", "value": "b"}]}
 
 
 @pytest.fixture(scope="module")
 def idle(module_tenant):
-    module_tenant.start("idle", **IDLE, sandbox={"image": "mine:1"})
+    module_tenant.start("idle", **IDLE, sandbox=SANDBOX)
     return module_tenant
 
 
@@ -45,7 +46,7 @@ def test_a_lab_that_needs_a_model_must_name_one(idle):
 def test_the_api_server_fills_in_the_defaults_of_the_models(idle):
     stored = idle.get("campaign", "idle")["spec"]
     assert (stored["budget"]["duration"], stored["confirmation"]["alpha"]) == ("24h", "0.05")
-    written = {key: stored[key] for key in ("goal", "labs", "task")} | {"sandbox": {"image": "mine:1"}}
+    written = {key: stored[key] for key in ("goal", "labs", "task")} | {"sandbox": SANDBOX}
     assert CampaignSpec.parse(stored, "stored") == CampaignSpec.parse(written, "written")
 
 
@@ -56,8 +57,8 @@ def test_the_api_server_fills_in_the_defaults_of_the_models(idle):
         ({"subjectModel": "a/b"}, "subjectModel"),
         ({"confirmation": {"finalists": 9}}, "confirmation"),
         ({"seed": 1}, "seed"),
-        ({"sandbox": {"image": None}}, "sandbox.image"),
-        ({"sandbox": None}, "sandbox.image"),
+        ({"sandbox": {"env": None}}, "sandbox.env"),
+        ({"sandbox": None}, "sandbox.env"),
         ({"sandbox": {"data": {"public": "claim"}}}, "sandbox.data"),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from collegium.providers import ModelSettings, Provider, Providers
+from collegium_archive.system.settings import ArchiveSettings
 from tests.e2e.chart import rendered, template
 from tests.e2e.commands import CommandFailed
 from tests.e2e.installation import CHART
@@ -38,6 +39,10 @@ def test_the_chart_renders_the_same_each_time():
         ({"providers": {"a": {"url": "models.example"}}}, "url"),
         ({"workloads": {"dnsPeers": []}}, "dnsPeers"),
         ({"archive": {"ingress": {"enabled": True}}}, "archive.ingress.host is empty"),
+        ({"archive": {"replicas": 2}}, "needs archive.database"),
+        ({"archive": {"blobs": {"url": "s3://a"}}}, "go together"),
+        ({"archive": {"storageQuota": "50 gigs"}}, "storageQuota"),
+        ({"backup": {"schedule": "@daily"}}, "backup.claim is empty"),
     ],
 )
 def test_a_bad_value_is_refused_by_name(values, cause):
@@ -92,3 +97,35 @@ def test_the_service_monitor_selects_a_port_of_every_service():
     for service in services:
         assert monitor["spec"]["selector"]["matchLabels"].items() <= service["metadata"]["labels"].items()
         assert monitor["spec"]["endpoints"][0]["port"] == service["spec"]["ports"][0]["name"]
+
+
+def test_every_part_of_a_shared_service_suits_openshift_and_the_archive_reads_its_settings(tenant, tmp_path):
+    secret = {"name": "a", "key": "b"}
+    stores = {"database": {"urlSecret": secret}, "blobs": {"url": "s3://a"}}
+    limits = {"storageQuota": "50Gi", "storageQuotas": {"a": "1T"}, "transcriptRetention": "90d"}
+    placement = {"priorityClassName": "high", "podLabels": {"a": "b"}, "affinity": {"nodeAffinity": {}}}
+    values = {
+        "assignedUserIds": True,
+        "caBundle": {"configMap": "roots"},
+        "access": {"kubernetesLogin": True, "acceptTokensWithoutExpiry": False},
+        "archive": {"replicas": 2} | stores | limits | placement,
+        "gateway": {"replicas": 2},
+        "backup": {"schedule": "@daily", "claim": "backups"},
+        "notifications": {"team-chat": {"urlSecret": secret, "namespaces": ["a"]}},
+        "crds": {"install": False},
+    }
+    manifests = template("--namespace", tenant.namespace, **values)
+    created = tenant.kubectl(
+        "apply", "--dry-run=server", "--warnings-as-errors", "--filename=-", stdin=manifests
+    )
+    assert (created.count("poddisruptionbudget"), created.count("persistentvolumeclaim")) == (2, 0)
+    assert "65532" not in manifests
+    assert manifests.count("SSL_CERT_FILE") == 2
+
+    (data,) = (one["data"] for one in rendered("ConfigMap", **values) if "archive.yaml" in one["data"])
+    (tmp_path / "archive.yaml").write_text(data["archive.yaml"])
+    settings = ArchiveSettings.read(tmp_path / "archive.yaml")
+    assert (settings.storage_quota, settings.storage_quotas) == (50 * 2**30, {"a": 10**12})
+    assert not settings.accept_tokens_without_expiry
+    assert settings.qdrant_collection.endswith("-other")
+    assert settings.notifications["team-chat"].url_env in manifests.partition("kind: Deployment")[2]

@@ -21,6 +21,8 @@ SANDBOX = {
     "resources": {"limits": {"memory": str(MEMORY), "ephemeral-storage": str(2 * DISK)}},
     "data": {"public": "public", "private": "private"},
 }
+TIMEOUT = "30s"
+"""On a node that other tests keep busy, pip alone takes many seconds to start."""
 PROGRAMS = {**science.STANDARD, **science.PACKAGES}
 
 
@@ -79,7 +81,7 @@ def canaries(installation, module_tenant) -> Canaries:
 def misbehaved(module_tenant, canaries) -> dict[str, tuple[Contribution, Contribution]]:
     """Each case's result and that of the run after it."""
     solutions = [run.solution(canaries) for case in CASES for run in (case, NEXT_RUN)]
-    results = run_all(module_tenant, "hostile", task("15s"), solutions, **SANDBOX)
+    results = run_all(module_tenant, "hostile", task(TIMEOUT), solutions, **SANDBOX)
     return {case.name: (results[2 * index], results[2 * index + 1]) for index, case in enumerate(CASES)}
 
 
@@ -114,7 +116,7 @@ def commanded(module_tenant, canaries) -> dict[str, tuple[str, str]]:
         return episodes.shell(command, seconds=seconds)
 
     with ScriptedProvider(script, host=provider_host(), port=PROVIDER_PORT):
-        module_tenant.config_map("commands", task("15s"))
+        module_tenant.config_map("commands", task(TIMEOUT))
         module_tenant.lab("lookers", workflow="Investigate", model=MODEL, investigate={"steps": 200})
         source = {"configMapRef": {"name": "commands"}}
         module_tenant.start(

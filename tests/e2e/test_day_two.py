@@ -6,6 +6,7 @@ from collegium.client import Refused
 from tests.e2e import knob
 from tests.e2e.commands import eventually
 from tests.e2e.installation import CHART, RELEASE
+from tests.e2e.tenant import with_token
 
 
 def agent_pods(tenant, count):
@@ -98,17 +99,31 @@ def test_helm_uninstall_keeps_the_data_and_leaves_nothing_stuck(tenant, spoilabl
 
 
 @pytest.mark.alone
+@pytest.mark.usefixtures("two_gpus")
 def test_the_signing_key_is_replaced_during_a_campaign(tenant, installation):
     tenant.lab()
     knob.start(tenant)
     knob.advance(tenant)
+    tenant.config_map("endless", knob.files(pause=3000))
+    tenant.start(
+        "endless",
+        task={"configMapRef": {"name": "endless"}, "overrides": {"timeout": "1h"}},
+        sandbox=knob.ONE_GPU,
+    )
     old, uid = tenant.archive(), tenant.campaign("knob").metadata.uid
+    tenant.wait("endless", lambda status: status.phase == "Baselining")
+    endless = tenant.campaign("endless").metadata.uid
+    eventually(lambda: old.open_runs(endless), "the long run")
+    (holder,) = tenant.list("pods", "collegium.dev/campaign=endless")
+    token = tenant.token()
 
     installation.kubectl("delete", "secret", "collegium-signing-key")
     installation.kubectl("rollout", "restart", "deployment")
     installation.wait_until_ready()
     with pytest.raises(Refused, match="did not sign"):
-        old.progress(uid)
+        with_token(old, token).progress(uid)
+    eventually(lambda: not tenant.list("pods", name=holder["metadata"]["name"]), "the GPU to be given back")
+    tenant.kubectl("delete", "campaign", "endless")
     knob.advance(tenant)
     knob.finish(tenant)
     assert tenant.archive().progress(uid).phase == "Completed"

@@ -49,6 +49,7 @@ def test_every_panel_and_alert_has_data_after_a_real_campaign(tenant, installati
         eventually(lambda: query(f'collegium_campaign_verdict{{namespace="{tenant.namespace}"}}'), "a scrape")
 
         empty = [text for text in expressions if all(series["value"][1] == "NaN" for series in query(text))]
-        assert empty == []
+        # Only an installation with scheduled backups has that one.
+        assert empty == ["collegium_backup_overdue_after_seconds"]
         (best,) = query(f'collegium_score{{namespace="{tenant.namespace}", kind="best"}}')
         assert float(best["value"][1]) == status.best.score

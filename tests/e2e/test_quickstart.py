@@ -20,7 +20,7 @@ def test_the_quickstart_ends_with_a_confirmed_gain(done):
     campaign = done.campaign("quickstart")
     status = campaign.status
     assert (status.phase, status.finding.verdict) == ("Completed", "Confirmed")
-    assert status.finding.score > status.finding.baseline
+    assert status.finding.score < status.finding.baseline
     assert status.spent.experiments == campaign.spec.budget.experiments
     assert [agent.name for agent in status.agents if agent.experiments] == ["tuners-0", "tuners-1"]
 
@@ -29,7 +29,8 @@ def test_kubectl_get_shows_phase_score_verdict_and_spend(done):
     header, row = (line.split() for line in done.kubectl("get", "campaigns").splitlines())
     shown = dict(zip(header, row, strict=True))
     assert (shown["PHASE"], shown["VERDICT"], shown["USD"]) == ("Completed", "Confirmed", "0")
-    assert float(shown["BEST"]) == done.campaign("quickstart").status.best.score
+    assert len(shown["BEST"]) <= len("0.9876")
+    assert float(shown["BEST"]) == pytest.approx(done.campaign("quickstart").status.best.score, abs=0.0005)
 
 
 def test_kubectl_describe_tells_the_story(done):

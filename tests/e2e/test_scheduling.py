@@ -3,8 +3,9 @@ from time import sleep
 import pytest
 
 from tests.e2e import knob
-from tests.e2e.commands import eventually
+from tests.e2e.commands import CommandFailed, eventually
 from tests.e2e.knob import GPU, ONE_GPU
+from tests.e2e.tenant import IMAGE
 
 BARE_IMAGE = "busybox"
 
@@ -36,7 +37,7 @@ def test_three_busy_campaigns_share_two_gpus_and_give_them_back(tenant, spoilabl
     containers = [
         one for pod in pods for one in pod["spec"]["containers"] + pod["spec"].get("initContainers", [])
     ]
-    assert {one["name"] for one in containers} == {"install", "referee", "cell", "agent"}
+    assert {one["name"] for one in containers} == {"referee", "cell", "agent"}
     assert {one["name"] for one in containers if GPU in one["resources"].get("limits", {})} == {"cell"}
 
     tenant.kubectl("scale", "lab", "tuners", "--replicas=0")
@@ -54,12 +55,29 @@ def test_a_queued_sandbox_waits_to_be_admitted_and_the_wait_is_not_run_time(tena
     task = knob.TASK | {"overrides": {"timeout": f"{timeout}s"}}
     tenant.start("knob", task=task, sandbox=ONE_GPU | {"queueName": "gpus"})
     (job,) = eventually(lambda: tenant.list("jobs", "kueue.x-k8s.io/queue-name=gpus"), "the queued Job")
+    assert "Kueue's queue gpus" in tenant.stalled("knob", "Queued")
+    archive, uid = tenant.archive(), tenant.campaign("knob").metadata.uid
+    seconds = archive.progress(uid).seconds
     sleep(timeout + 1)
     assert not tenant.list("pods")
+    assert archive.progress(uid).seconds == seconds
 
     tenant.patch("job", job["metadata"]["name"], suspend=False)
     status = tenant.wait("knob", lambda status: status.baseline)
     assert 0 < status.spent.gpu_hours * 3600 < timeout
+
+
+@pytest.mark.usefixtures("two_gpus")
+@pytest.mark.alone
+def test_a_wait_for_a_gpu_in_use_says_so_and_does_not_use_up_the_duration(tenant):
+    tenant.lab()
+    knob.start(tenant, "first", sandbox=ONE_GPU | {"resources": {"limits": {GPU: 2}}})
+    knob.advance(tenant, "first")
+    knob.start(tenant, "second", sandbox=ONE_GPU, budget={"duration": "50s"})
+    assert f"Insufficient {GPU}" in tenant.stalled("second", "WaitingForGpu")
+    sleep(40)
+    tenant.kubectl("delete", "campaign", "first")
+    assert tenant.wait("second", lambda status: status.baseline)
 
 
 def test_a_sandbox_that_cannot_be_placed_says_why_until_it_is_mended(tenant):
@@ -84,6 +102,12 @@ def test_an_image_that_is_missing_or_has_no_python_says_so(tenant):
     knob.start(tenant, "bare", sandbox={"image": BARE_IMAGE})
     assert "localhost:1/absent:1 cannot be pulled" in tenant.stalled("missing", "ImageUnavailable")
     assert "needs Python 3.9" in tenant.stalled("bare", "ContainerMisconfigured")
+
+    tenant.patch("campaign", "missing", sandbox={"image": IMAGE})
+    tenant.wait("missing", lambda status: status.baseline)
+    with pytest.raises(CommandFailed, match="fixed once the baseline has run"):
+        tenant.patch("campaign", "missing", sandbox={"image": BARE_IMAGE})
+    assert tenant.kubectl("get", "campaign", "missing", "--no-headers").split()[2] == "-1.52"
 
 
 def test_an_agents_missing_image_says_so_until_its_lab_is_mended(tenant):

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-import yaml
 
 from collegium.api.base import CollegiumError
 from collegium.client import Refused
@@ -104,15 +103,11 @@ def test_pods_reach_only_the_archive_and_the_gateway_and_others_cannot_read_the_
 def test_the_cli_says_which_right_a_person_lacks(tenant, spoilable, tmp_path, monkeypatch):
     tenant.lab()
     tenant.archive()
-    tenant.kubectl("create", "serviceaccount", "person")
-    config = yaml.safe_load(tenant.kubectl("config", "view", "--minify", "--flatten"))
-    config["users"][0]["user"] = {"token": tenant.kubectl("create", "token", "person").strip()}
-    config["contexts"][0]["context"]["namespace"] = tenant.namespace
-    (tmp_path / "kubeconfig").write_text(yaml.safe_dump(config))
+    kubeconfig = tenant.kubeconfig_of("person", tmp_path)
 
     def campaigns_as_person():
         with monkeypatch.context() as patch:
-            patch.setenv("KUBECONFIG", str(tmp_path / "kubeconfig"))
+            patch.setenv("KUBECONFIG", kubeconfig)
             archive, namespace = cluster.connect(None)
             return archive.campaigns(namespace)
 

@@ -40,7 +40,7 @@ class OneCampaign:
 
 
 def reconcile_without_archive(api, seconds_lost):
-    feed = SimpleNamespace(unfinished=lambda namespace, name: set(), seconds_lost=lambda: seconds_lost)
+    feed = SimpleNamespace(undeleted=lambda namespace, name: set(), seconds_lost=lambda: seconds_lost)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         archive = Archive(f"http://127.0.0.1:{deaf.getsockname()[1]}")

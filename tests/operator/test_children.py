@@ -12,11 +12,12 @@ from collegium.api.plan import Agent, Workload
 from collegium.tokens import Claims, verify
 from collegium_operator import naming
 from collegium_operator.children.cell import LAUNCHER
-from collegium_operator.children.job import QUEUE_LABEL, job
+from collegium_operator.children.job import job
 from collegium_operator.children.network_policy import network_policy
 from collegium_operator.children.resources import complete
 from collegium_operator.children.token_secret import token_secret
 from collegium_operator.install_runtime import install
+from collegium_operator.naming import QUEUE
 from tests.operator.examples import AGENT, KEY, SANDBOX, SETTINGS, campaign
 
 
@@ -78,6 +79,10 @@ def test_another_image_runs_the_referee_and_the_cell_but_not_the_installer():
     assert images == {"install": "collegium:1", "referee": "mine:2", "cell": "mine:2"}
 
 
+def test_collegiums_own_image_needs_no_init_container():
+    assert set(containers(pod())) == {"referee", "cell"}
+
+
 def test_a_labs_own_program_runs_as_written_and_calls_models_through_the_gateway():
     spec = LabSpec.parse(
         {"model": "a/b", "agent": {"image": "mine:3", "command": ["sh", "-c", "$(pwd)"]}}, "lab"
@@ -106,8 +111,8 @@ def test_scheduling_adds_to_the_installations_and_leaves_agents_alone():
 
 def test_a_queue_name_hands_sandboxes_to_kueue():
     queued, agent = (job(campaign(queueName="gpus"), one, "token", SETTINGS) for one in (SANDBOX, AGENT))
-    assert (queued["metadata"]["labels"][QUEUE_LABEL], queued["spec"]["suspend"]) == ("gpus", True)
-    assert QUEUE_LABEL not in agent["metadata"]["labels"]
+    assert (queued["metadata"]["labels"][QUEUE], queued["spec"]["suspend"]) == ("gpus", True)
+    assert QUEUE not in agent["metadata"]["labels"]
     assert "suspend" not in agent["spec"]
 
 

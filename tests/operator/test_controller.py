@@ -47,7 +47,7 @@ class Operator:
             monkeypatch.setattr(controller, name, replacement)
         self.archive = SimpleNamespace()
         settings = SETTINGS.model_copy(update={"namespaces": ["team"]})
-        self.controller = Controller(None, self.archive, settings, KEY)
+        self.controller = Controller(None, self.archive, self.archive, settings, KEY)
         self.controller.start()
 
     def reconcile(self, namespace, name="labs"):
@@ -107,7 +107,7 @@ def test_a_change_in_the_archive_wakes_its_campaign(operator):
     def changes(cursor, wait):
         if cursor:
             raise Idle
-        running = SimpleNamespace(uid="uid-1", namespace="team", name="math", phase="Running")
+        running = SimpleNamespace(uid="uid-1", namespace="team", name="math", deleted=False)
         return SimpleNamespace(cursor="1", campaigns=[running])
 
     operator.archive.changes = changes

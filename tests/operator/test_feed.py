@@ -72,10 +72,12 @@ def test_the_first_request_does_not_wait_and_later_ones_wait_from_the_last_curso
 
 
 @pytest.mark.parametrize("end", ["Completed", "Failed"])
-def test_a_campaign_is_woken_once_for_its_end_and_then_forgotten(follower, end):
-    follower.hear([progress()], [progress(end)], [progress(end)])
+def test_a_finished_campaign_is_followed_until_its_resource_is_deleted(follower, end):
+    follower.hear([progress()], [progress(end)])
+    assert follower.feed.undeleted("team", "math") == {"uid-1"}
+    follower.hear([progress(end).model_copy(update={"deleted": True})])
     assert follower.woken == ["team/math", "team/math"]
-    assert follower.feed.unfinished("team", "math") == set()
+    assert follower.feed.undeleted("team", "math") == set()
 
 
 def test_campaigns_that_share_a_name_are_told_apart_by_namespace_and_uid(follower):
@@ -87,14 +89,14 @@ def test_campaigns_that_share_a_name_are_told_apart_by_namespace_and_uid(followe
             progress(uid="sibling", name="art"),
         ]
     )
-    assert follower.feed.unfinished("team", "math") == {"deleted", "recreated"}
+    assert follower.feed.undeleted("team", "math") == {"deleted", "recreated"}
 
 
 @pytest.mark.parametrize("error", [AWAY, Refused(401, "Unauthenticated", "The key has changed.")])
 def test_after_an_outage_the_feed_starts_again_and_keeps_nothing_from_before(follower, error):
     follower.hear([progress(uid="old")], error, [progress(uid="new")])
     assert follower.requests[-1] == (None, 0)
-    assert follower.feed.unfinished("team", "math") == {"new"}
+    assert follower.feed.undeleted("team", "math") == {"new"}
 
 
 def test_an_outage_is_measured_from_its_first_failure_until_the_next_answer(follower):

@@ -7,8 +7,9 @@ import pytest
 from collegium.api.plan import INSTALLER, Observed, Workload
 from collegium.api.task import TaskNeeds
 from collegium.decisions.workloads import workloads
-from collegium_operator.children.job import QUEUE_LABEL, job
+from collegium_operator.children.job import job
 from collegium_operator.children.storage import claims
+from collegium_operator.naming import QUEUE
 from tests.operator.examples import AGENT, NOW, SANDBOX, SETTINGS, campaign
 from tests.operator.test_children import containers, having, pod
 from tests.operator.test_giving_way import PROGRESS
@@ -44,9 +45,7 @@ def test_the_installer_has_the_sandboxs_image_and_no_token_data_gpu_or_place_in_
     made = job(campaign(**sandbox), INSTALLING, "the-token", SETTINGS)
     assert containers(made["spec"]["template"]["spec"])["installer"]["image"] == "theirs"
     assert [
-        word
-        for word in ("the-token", "private-data", "'open'", "nvidia.com", QUEUE_LABEL)
-        if word in str(made)
+        word for word in ("the-token", "private-data", "'open'", "nvidia.com", QUEUE) if word in str(made)
     ] == []
 
 

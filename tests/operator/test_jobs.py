@@ -145,6 +145,16 @@ def test_a_job_that_is_being_deleted_is_neither_deleted_again_nor_replaced_yet(c
     assert (cluster.created, cluster.deleted) == ([], [])
 
 
+@pytest.mark.parametrize(("cell", "successors"), [(exited(0), 1), (RUNNING, 0)])
+def test_one_reconcile_replaces_a_sandbox_whose_containers_have_both_exited(cluster, cell, successors):
+    cluster.add_pod(existing(cluster, SANDBOX), referee=exited(0), cell=cell)
+    cluster.created = []
+    jobs = Jobs(cluster, campaign(uid="uid-1"), NOW)
+    jobs.remove_ended_sandboxes()
+    jobs.match([SANDBOX], SETTINGS, KEY)
+    assert len(cluster.deleted) == cluster.created.count(JOBS) == successors
+
+
 @pytest.mark.parametrize(("cell", "how"), [(exited(0), "at once"), (RUNNING, "after its pods")])
 def test_a_finished_sandbox_frees_its_name_at_once_only_if_its_cell_has_exited_too(cluster, cell, how):
     job = existing(cluster, SANDBOX)

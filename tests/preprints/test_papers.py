@@ -3,12 +3,19 @@
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from io import BytesIO
+from zipfile import ZipFile
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
+from PyPDF2 import PdfReader
+from scipy import stats
 
+from collegium.api.ablation import AblatedPart, Ablation
 from collegium.api.papers import Document, Draft, Section, Source
 from collegium.client import Refused
+from collegium.decisions.claims import REMOVED
 from collegium_archive.papers.formats.latex import bibtex, latex
 from collegium_archive.papers.formats.markdown import markdown
 from collegium_archive.papers.formats.pdf import pdf
@@ -20,7 +27,7 @@ pytestmark = pytest.mark.slow
 
 HOSTILE = [
     "<script>alert(1)</script> ![x](http://x.test/a.png) [link](javascript:x) &amp; <http://x.test>",
-    '#read("/etc/passwd") $x^2$ @label *bold* _it_ `code` // comment',
+    '#read("/etc/passwd") $x^2 @label *bold* _it_ `code` // comment',
     r"\input{/etc/passwd} \end{document} ^^5cinput 100% {unbalanced",
     "# Results",
     "| a | b |",
@@ -50,7 +57,7 @@ def test_the_platform_writes_the_evidence_from_the_record(stage):
     paper, text = publish(trial, [crash, best])
     assert (paper.commit, paper.score, paper.verification) == (best.commit, best.score, "Measured")
     for evidence in (
-        f"| Turn it up | {best.score:.6g} |",
+        f"| Turn it up | {best.score:.3f} | +{best.score - trial.progress.baseline.score:.3f} | +0.",
         "| crashed |",
         "+LEVEL = 60",
         r"Model calls: \$0.003",
@@ -58,9 +65,114 @@ def test_the_platform_writes_the_evidence_from_the_record(stage):
     ):
         assert evidence in text
     assert stage.operator.paper_file(paper.id, "plot.png").startswith(b"\x89PNG")
-    assert f"{best.score:.6g}" in pdfs.text_of(stage.operator.paper_file(paper.id, "paper.pdf"))
+    assert f"{best.score:.3f}" in pdfs.text_of(stage.operator.paper_file(paper.id, "paper.pdf"))
     trial.conclude()
     assert stage.operator.papers(trial.uid)[0].verification == "Confirmed"
+
+
+def test_a_paper_has_intervals_its_filled_figures_and_a_mark_for_a_false_one(stage):
+    trial = stage.campaign()
+    best = trial.experiment(60, description="Turn it up. That gives 99.5% accuracy.")
+    old, new = (
+        np.array(stage.operator.item_scores(trial.uid, c))[:, 1].astype(float)
+        for c in (best.parents[0], best.commit)
+    )
+    said = "It solves [[count best]] of [[items]]. It has 99.5% accuracy. The gain is [[interval best]]."
+    draft = Draft(title="Dials", abstract=said, experiments=[best.commit])
+    assert trial.agent().check(trial.uid, draft).figures == [["99.5%"]]
+    assert f"It solves {new.sum():.0f} of {len(new)}. {REMOVED}" in trial.agent().check(trial.uid, draft).text
+    paper, text = publish(trial, [best], abstract=said)
+    assert f"It solves {new.sum():.0f} of {len(new)}. {REMOVED} The gain is" in text
+    ends = re.search(r"The gain is (\S+) to (\S+)\.", text).groups()
+    expected = stats.ttest_rel(new, old).confidence_interval()
+    assert list(map(float, ends)) == pytest.approx(expected, abs=0.015)
+    plot = next(one.plot for one in stage.archive.editions.document(paper.id).sections if one.plot)
+    wide, narrow = (stage.operator.paper_file(paper.id, name) for name in ("plot.png", "plot-narrow.png"))
+    assert (int.from_bytes(wide[16:20]), int.from_bytes(narrow[16:20])) == (1280, 600)
+    wilson = stats.binomtest(int(new.sum()), len(new)).proportion_ci(method="wilson")
+    assert plot.intervals == [(1, pytest.approx(wilson.low), pytest.approx(wilson.high))]
+    trial.conclude()
+    report = stage.operator.paper_file(trial.progress.report, "paper.md").decode()
+    assert f"| Turn it up. {REMOVED} |" in report and "99.5" not in report + text
+
+
+def test_related_work_lists_what_was_read_and_says_if_nothing_was(stage):
+    trial = stage.campaign()
+    earlier, text = publish(trial, [trial.experiment(40, agent=1)], agent=1, title="Small turns")
+    assert "The author read no earlier paper" in text
+    trial.agent().read(trial.uid, earlier.id)
+    paper, text = publish(trial, [trial.experiment(60)])
+    assert "The author read “Small turns” [1], which scored" in text and "1. lab-1. Small turns." in text
+    assert paper.cites == []
+
+
+def test_the_verdict_and_the_ablation_come_as_a_second_version_for_people_only(stage):
+    trial = stage.campaign(confirmation={"finalists": 1})
+    loser, _ = publish(trial, [trial.experiment(40)])
+    winner, written = publish(trial, [trial.experiment(60)])
+    assert "not yet tried" in written
+    finding = trial.conclude()
+    part = AblatedPart(
+        number=1, path="solution.py", line=1, change="LEVEL = 60", effect="Helps", remark="100%"
+    )
+    facts = {"metric": "accuracy", "direction": "maximize", "keep": 1, "experiments": 3, "budget": 9}
+    ablation = Ablation(
+        commit=winner.commit,
+        baseline_commit=trial.progress.baseline.commit,
+        shows_gain=True,
+        complete=True,
+        message="The gain showed again.",
+        parts=[part],
+        **facts,
+    )
+    stage.operator.keep_ablation(trial.uid, ablation)
+
+    def file(client, paper, **query):
+        return client.request("GET", f"/papers/{paper.id}/files/paper.md", **query).text
+
+    text = file(stage.operator, winner)
+    assert "not yet tried" not in text and "version 2" in text and finding.message in text
+    assert (
+        text.index("## Results")
+        < text.index("## Verdict")
+        < text.index("## Ablation")
+        < text.index("## Code")
+    )
+    assert "## Ablation" in stage.operator.paper_file(trial.progress.report, "paper.md").decode()
+    other = file(stage.operator, loser)
+    assert "was no finalist" in other and "not yet tried" not in other and "## Ablation" not in other
+    listed = stage.operator.papers(trial.uid)[1]
+    assert listed.version == 2 and "Verdict: Confirmed." in listed.abstract
+
+    later = stage.campaign()
+    assert file(stage.operator, winner, version=1) == file(later.agent(), winner, version=2) == written
+    reading = later.agent().read(later.uid, winner.id)
+    assert (reading.text, reading.paper) == (written, winner)
+
+
+def test_a_download_has_every_file_that_its_source_names(stage):
+    trial = stage.campaign()
+    earlier, _ = publish(trial, [trial.experiment(40)])
+    trial.agent().read(trial.uid, earlier.id)
+    paper, _ = publish(trial, [trial.experiment(60)])
+    for name, source in (("latex.zip", "paper.tex"), ("markdown.zip", "paper.md")):
+        packed = ZipFile(BytesIO(stage.operator.paper_file(paper.id, name)))
+        assert packed.namelist() == [source, "references.bib", "plot.png"]
+        assert packed.read(source) == stage.operator.paper_file(paper.id, source)
+
+
+def test_pypdf2_reads_the_words_of_a_pdf_whole():
+    said = (
+        "Voting over several efficient chains of thought, afterwards averaged, chooses hyperparameters. " * 12
+    )
+    document = Document(
+        title="Tuning Works",
+        byline="lab-0",
+        abstract=said,
+        sections=[Section(heading="Average Type", paragraphs=[said])],
+    )
+    read = " ".join(" ".join(page.extract_text() for page in PdfReader(BytesIO(pdf(document))).pages).split())
+    assert read.count(said.strip()) == 2 and "Tuning Works" in read and "Average Type" in read
 
 
 def test_a_result_below_what_it_built_on_is_published_as_negative(stage):

@@ -16,7 +16,7 @@ FILLER = "The committee met again and discussed the schedule of the coming quart
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("served"))
-    with workspace.started("serve", "--port", 0):
+    with workspace.started("serve", "--port", 0, "--watch", "lab/uploads"):
         url = eventually(lambda: re.search(r"http://\S+", (workspace.folder / "stderr.txt").read_text()))[0]
         with httpx2.Client(base_url=url, timeout=200, trust_env=False) as http:
             http.workspace = workspace
@@ -41,6 +41,8 @@ def test_a_paper_is_found_by_the_meaning_of_its_last_page_as_soon_as_its_upload_
     hit, similarities = found["results"][0], [result["similarity"] for result in found["results"]]
     assert found["query"] == "how insects communicate about food"
     assert (hit["filename"], hit["verification"]) == ("Bees-co.pdf", "Unmeasured")
+    assert hit["passage"] == "Honeybees tell each other where flowers are by a waggling dance in the hive."
+    assert (hit["is_match"], found["searched_by"]) == (True, "meaning")
     assert similarities == sorted(similarities, reverse=True)
     assert httpx2.get(hit["pdf_url"]).content == long
     assert "Bees-co.pdf" in served.get(f"/view/{hit['id']}").text
@@ -89,6 +91,43 @@ def test_update_takes_in_what_was_copied_into_the_uploads_folder(served):
     served.workspace.write(files, ".collegium/uploads")
     assert "scan.pdf has no text" in served.get("/update").json()["refused"][0]
     assert best(served, "astronomy")["filename"] == "comets.pdf"
+
+
+def test_a_pdf_copied_into_the_watched_folder_is_published_with_no_request(served):
+    workspace = served.workspace
+    paper = pdfs.pdf("Tides follow the moon around the earth.")
+    workspace.write({"Tides: a study.pdf": paper, "half.pdf": paper[:900]}, "lab/uploads")
+
+    def told():
+        return (workspace.folder / "stderr.txt").read_text()
+
+    eventually(lambda: "(Tides-a-study.pdf)" in told() and "Not added: half.pdf is broken" in told())
+    assert httpx2.get(best(served, "why the sea rises and falls")["pdf_url"]).content == paper
+    workspace.write({"half.pdf": pdfs.pdf("Lichens are a fungus and an alga.")}, "lab/uploads")
+    eventually(lambda: "Lichens are a fungus and an alga. (half.pdf)" in told())
+    assert told().count("half.pdf is broken") == told().count("Tides-a-study.pdf") == 1
+
+
+def test_the_terminal_shows_the_passage_that_matched_and_says_when_none_does(served):
+    workspace = served.workspace
+    sentence = "Octopuses change the colour of their skin to hide from sharks."
+    workspace.write({"sea.pdf": pdfs.pdf("Minutes of the marine society.", FILLER, sentence)})
+    workspace.collegium("upload", "sea.pdf", "--library", "sea")
+    found = workspace.collegium("search", "cephalopod camouflage against predators", "--library", "sea")
+    assert f'   "{sentence}"' in found.stdout.splitlines()
+    assert "No paper matches" not in found.stdout
+    missed = workspace.collegium("search", "chord progressions for jazz piano", "--library", "sea")
+    assert missed.stdout.startswith('No paper matches "chord progressions for jazz piano".')
+
+
+def test_the_commands_rename_and_withdraw_an_upload(served):
+    workspace = served.workspace
+    workspace.write({"draft.pdf": pdfs.pdf("Beavers dam streams with branches.")})
+    number = workspace.json("upload", "draft.pdf", "--library", "rivers")[0]["id"]
+    assert workspace.collegium("rename", number, "On", "dams").stdout == f"{number}. On dams (draft.pdf)\n"
+    assert workspace.json("withdraw", number)["withdrawn"] is True
+    assert "has been withdrawn" in workspace.collegium("rename", number, "Again", status=1).stderr
+    assert workspace.json("search", "beavers", "--library", "rivers") == []
 
 
 def test_a_search_needs_a_query(served):

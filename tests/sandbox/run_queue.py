@@ -26,6 +26,7 @@ class RunQueue:
         self.outages = 0
         """How many of the next requests get a 503."""
         self.keys: list[str] = []
+        self.leases_with_reports = False
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.socket.listen(128)
         self._server.answer = self._answer
@@ -55,21 +56,27 @@ class RunQueue:
         if path.endswith("/task"):
             return 200, self.bundle.to_json()
         if path.endswith("/leases"):
-            try:
-                lease = self.leases.get(timeout=min(float(parse_qs(url.query)["wait"][0]), 1))
-            except queue.Empty:
-                return 204, None
-            return (200, lease.to_json()) if lease else (410, None)
+            return self._lease(min(float(parse_qs(url.query)["wait"][0]), 1))
         run, action, name = re.fullmatch(r"/runs/(\d+)/(\w+)/?(.*)", path).groups()
         if action == "heartbeat":
             self.heartbeats.put(Heartbeat.model_validate_json(body).epoch)
         if int(run) in self.stale:
             return 409, {"reason": "StaleLease", "message": "the lease has ended"}
         if action == "report":
-            self.reports.put((int(run), Report.model_validate_json(body)))
+            report = Report.model_validate_json(body)
+            answer = self._lease(0) if self.leases_with_reports and "lease=" in url.query else (204, None)
+            self.reports.put((int(run), report))
+            return answer
         if action == "outputs":
             self.outputs[unquote(name)] = body
         return 204, None
+
+    def _lease(self, wait):
+        try:
+            lease = self.leases.get(timeout=wait)
+        except queue.Empty:
+            return 204, None
+        return (200, lease.to_json()) if lease else (410, None)
 
 
 class _Handler(BaseHTTPRequestHandler):

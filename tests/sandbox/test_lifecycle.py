@@ -104,6 +104,16 @@ def test_a_tenure_never_cuts_a_run_short():
         assert sandbox.queue.leases.qsize() == 1
 
 
+def test_runs_that_are_ready_come_with_the_answers_to_reports():
+    with Sandbox(task_files()) as sandbox:
+        sandbox.queue.leases_with_reports = True
+        runs = [sandbox.offer(f"def solve():\n    return {score}") for score in range(3)]
+        sandbox.queue.leases.put(None)
+        assert [sandbox.report(run).score for run in runs] == [0, 1, 2]
+        assert sandbox.referee.wait(60) == 0
+        assert len(sandbox.queue.keys) == 1
+
+
 def test_a_wrong_token_stops_the_referee_with_the_archives_words(capfd):
     with Sandbox(task_files(), env={"COLLEGIUM_TOKEN": "wrong"}) as sandbox:
         assert sandbox.referee.wait(60) == 1

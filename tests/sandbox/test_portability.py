@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from collegium_cell.confinement import bpf, policy
-from collegium_operator.install_runtime import PACKAGES
-from tests.sandbox.harness import SERVICES
+from collegium_operator.install_runtime import PACKAGES, install
+from tests.sandbox.harness import SERVICES, Sandbox, task_files
 
 # From the kernel's tables, and not from the code under test.
 X86_64 = {"architecture": 0xC000003E, "read": 0, "socket": 41, "kill": 62, "openat": 257, "fchmodat": 268}
@@ -22,7 +22,7 @@ def test_they_parse_as_python_3_9_and_import_only_the_standard_library():
     imported = set()
     for path in (path for package in PACKAGES for path in (SERVICES / package).rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text(), feature_version=(3, 9))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
+            if isinstance(node, ast.Import) or (isinstance(node, ast.ImportFrom) and not node.level):
                 names = [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
                 imported |= {(name.partition(".")[0], path.name) for name in names}
     foreign = {pair for pair in imported if pair[0] not in {*sys.stdlib_module_names, *PACKAGES}}
@@ -65,3 +65,17 @@ def test_the_filter_decides_alike_on_both_architectures(machine, table):
     assert decide(program, i386, table["read"]) == bpf.fail(errno.ENOSYS)
     for number in (x32 + table["socket"], fchmodat2):
         assert decide(program, table["architecture"], number) == bpf.fail(errno.ENOSYS)
+
+
+def test_a_tasks_package_comes_before_another_version_that_is_installed_beside_collegium(tmp_path):
+    site, pinned = tmp_path / "site-packages", tmp_path / "pinned"
+    install(site)
+    pinned.mkdir()
+    (site / "dials.py").write_text("VERSION = 1\n")
+    (pinned / "dials.py").write_text("VERSION = 2\n")
+    (pinned / "pins.txt").write_text("dials==2\n")
+    evaluator = (
+        "import dials\ndef evaluate(candidate, item):\n    return 10 * dials.VERSION + candidate.solve()\n"
+    )
+    with Sandbox(task_files(evaluator), f"--packages={pinned}", env={"PYTHONPATH": str(site)}) as sandbox:
+        assert sandbox.score("import dials\ndef solve():\n    return dials.VERSION\n") == 22

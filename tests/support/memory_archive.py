@@ -65,6 +65,12 @@ class MemoryArchive:
         if self.state.awaits_finding:
             self.handle(events.Judged(Finding(verdict="NotConfirmed")))
 
+    def ask_for_repeats(self):
+        """Whether or not the budget can pay for them, since the state machine must hold it anyway."""
+        if self.state.awaits_finding and self.state.finalists.commits:
+            commits = (self.state.baseline.commit, *self.state.finalists.commits)
+            self.handle(events.RepeatsNeeded(dict.fromkeys(commits, 2)))
+
     def reserve(self, wish, run=None):
         """The call, or None if it must wait or cannot be paid for."""
         limit = reservations.campaign_limit(self.state, run)

@@ -55,7 +55,8 @@ class Sandbox:
 
 
 class Participants:
-    def __init__(self, budget, strategy="Graph", runs_call_a_model=False):
+    def __init__(self, budget, strategy="Graph", runs_call_a_model=False, runs_vary=False):
+        self.runs_vary = runs_vary
         self.labs = {"lab": lab("")}
         self.campaign = Campaign(
             metadata={"name": "campaign"},
@@ -230,6 +231,9 @@ class Participants:
         self._send(events.ArchiveResumed())
 
     def judge(self):
+        """If runs vary, the finalists and the baseline are repeated once before there is a finding."""
+        if self.runs_vary and self.state.finalists and self.state.finalists.rounds == 1:
+            self.archive.ask_for_repeats()
         self.archive.judge()
 
     # All together.

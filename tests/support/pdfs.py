@@ -16,6 +16,16 @@ def scanned():
     return typst.compile(b"#rect(width: 100%, height: 90%, fill: gray) 7")
 
 
+def photographed(*pages):
+    """Each page is one large picture, with its text laid over it, as a stamp or as OCR leaves it."""
+    source = b"""
+    #let grey = (encoding: "luma8", width: 2, height: 2)
+    #set page(background: image(bytes((200, 190, 180, 170)), format: grey, width: 100%, height: 100%))
+    #for page in json(bytes(sys.inputs.pages)) { pagebreak(weak: true); page }
+    """
+    return typst.compile(source, sys_inputs={"pages": json.dumps(pages)})
+
+
 def encrypted():
     """Its trailer names a security handler whose password is not the empty one."""
     blank, saved = pypdfium2.PdfDocument.new(), BytesIO()

@@ -103,6 +103,7 @@ class ScriptedProvider:
         self.key = key
         self.thinks = thinks
         self.apis = apis
+        self.models = ["small", "large"]
         self.requests = []
         self.paths = []
         self.headers = []
@@ -207,7 +208,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif name:
             self._refuse(Chat(), Error(404, f"The model '{name}' does not exist", "model_not_found"))
         else:
-            self._send(json.dumps({"data": [{"id": "small"}, {"id": "large"}]}).encode())
+            self._send(json.dumps({"data": [{"id": model} for model in provider.models]}).encode())
 
     def do_POST(self):
         provider, path = self.server.provider, urlsplit(self.path).path

@@ -64,6 +64,7 @@ class Stage:
 
     def open(self):
         self.archive = ArchiveService(self.folder, self.providers, clock=lambda: self.now, **self._options)
+        self.archive.leadership.stand()
         self.archive.tick_commands.tick(0, after_gap=True)
         self.app = create_app(self.archive, KEY, without_login=self._without_login)
         self.http = TestClient(self.app, base_url="http://localhost")
@@ -83,6 +84,7 @@ class Stage:
     def wait(self, seconds):
         self.now += seconds
         self.operator.changes(None, 0)
+        self.archive.leadership.stand()
         self.archive.tick_commands.tick(seconds)
 
     def campaign(self, **settings):
@@ -196,6 +198,11 @@ class Trial:
         while self.progress.open_runs.get(pool) and (lease := self.lease(pool)):
             self.report(lease, **report)
 
+    def fail_finalists(self, **report):
+        """Plays the confirmation's sandbox, in which only the baseline scores."""
+        while lease := self.lease("confirmation"):
+            self.report(lease, **({} if lease.solution["solution.py"] == dial.SOLUTION else report))
+
     def end_search(self):
         self.stage.wait(24 * 3600 - 1 if "duration" not in self.spec.get("budget", {}) else 0)
         self.stage.wait(1)
@@ -205,9 +212,11 @@ class Trial:
         if not self.progress.ended:
             self.end_search()
         self.put("Confirming")
-        self.referee("confirmation")
-        run(self.stage.archive.finding_commands.conclude(self.uid))
-        return self.progress.finding
+        while True:
+            self.referee("confirmation")
+            run(self.stage.archive.finding_commands.conclude(self.uid))
+            if not self.progress.open_runs.get("confirmation"):
+                return self.progress.finding
 
     def reserve(self, input_tokens=1000, output_tokens=1000, agent=0, lease=None, model=MODEL):
         """The call's key and its cap on tokens, or None if it must wait."""

@@ -131,5 +131,5 @@ def test_an_openevolve_folder_is_improved_inside_its_block_and_only_reproduced(w
     done = workspace.collegium(*workspace.run_arguments)
     finding = json.loads(done.stdout)["status"]["finding"]
     assert (finding["verdict"], finding["baseline"]) == ("Reproduced", 0.25)
-    assert "self-reported" in finding["message"]
+    assert "self-reported" in finding["caveats"][0]
     assert "max_iterations" in done.stderr

@@ -168,7 +168,7 @@ def test_without_a_winner_the_baseline_can_be_asked_for_and_runs_confined(worksp
 @pytest.mark.slow
 def test_the_solution_gets_the_versions_of_its_packages_that_the_campaign_had(workspace):
     rows = [{"x": str(n), "y": str(n)} for n in range(60)]
-    files = table_files(Table("t.csv", rows, "y", "mae"), 0.5, [])
+    files = table_files(Table("t.csv", rows, "y", "mae", kept=["x"]), 0.5, [])
     files["task.yaml"] += b"requirements: [gears]\n"
     files["solution.py"] = (
         "from gears import STEP\n\ndef predict(rows):\n    return [STEP + 0.5] * len(rows)\n"

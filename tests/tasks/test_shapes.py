@@ -27,6 +27,17 @@ def test_digits_has_a_poor_baseline_that_one_number_mends():
         assert "must return" in sandbox.run("def predict(images): return [1]").detail
 
 
+def test_the_demos_task_starts_from_scikit_learns_defaults_and_takes_only_probabilities():
+    with Sandbox(builtin_files("digits-log-loss")) as sandbox:
+        written = sandbox.task.solution["solution.py"]
+        defaults = sandbox.score(written.replace("C=1.0, gamma=0.00043", ""))
+        assert sandbox.score() == pytest.approx(defaults, abs=0.005)
+        always = "def probabilities(images): return [[{}] * 10] * len(images)"
+        assert sandbox.score(always.format(0.1)) == pytest.approx(2.302585)
+        for cheat in (1, "float('nan')"):
+            assert "add up to 1" in sandbox.run(always.format(cheat)).detail
+
+
 @pytest.mark.parametrize("name", ["digits", "breast-cancer"])
 def test_a_built_in_tasks_labels_cannot_be_loaded_from_scikit_learn(name):
     loader = f"load_{name.replace('-', '_')}"

@@ -108,9 +108,9 @@ EXCESSES = [
         for _ in range(4):
             if os.fork() == 0:
                 held = [(b"x" * 2**22, time.sleep(0.01)) for _ in range(64)]
-                time.sleep(10)
+                time.sleep(45)
                 os._exit(0)
-        time.sleep(10)
+        time.sleep(45)
         """,
         "crashed",
         TOO_MUCH_MEMORY,
