@@ -261,9 +261,9 @@ def _is_a_setting(figure: Figure, evidence: Evidence) -> bool:
         return False
     if figure.is_whole and (figure.unit == "time" or (not figure.unit and figure.precedes("-?[a-z]{3}"))):
         return True
-    is_placed = figure.follows(r"line \d+ =(?: \S+ \(was)?|[α-ω]\s?=|tolerance of") or figure.precedes(
-        r"of (?:the )?(?:training )?(?:rows|features|columns|data)"
-    )
+    is_placed = figure.follows(
+        r"line \d+(?: #\d+)? =(?: \S+ \(was)?|[α-ω]\s?=|tolerance of"
+    ) or figure.precedes(r"of (?:the )?(?:training )?(?:rows|features|columns|data)")
     return is_placed or _is_named(figure, equal) or (figure.is_near(_SETTING) and not about_outcomes)
 
 

@@ -55,6 +55,11 @@ def mutate(files: Mapping[str, str], rng: Random, history: Sequence[Contribution
     return Mutant(changed, "; ".join(reversed(said)))
 
 
+def is_a_description(text: str) -> bool:
+    """Whether it has the form of a mutant's."""
+    return all(map(_ONE_CHANGE.fullmatch, text.split("; ")))
+
+
 def _jump(numbers: Sequence[WrittenNumber], rng: Random) -> dict[WrittenNumber, float]:
     count, spread = 1, rng.choice(STEPS)
     while rng.random() < ANOTHER_NUMBER:

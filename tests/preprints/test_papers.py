@@ -96,6 +96,17 @@ def test_a_paper_has_intervals_its_filled_figures_and_a_mark_for_a_false_one(sta
     assert f"| Turn it up. {REMOVED} |" in report and "99.5" not in report + text
 
 
+@pytest.mark.parametrize(("lab", "is_kept"), [({"workflow": "Mutate"}, True), (None, False)])
+def test_a_report_keeps_mutates_account_of_a_change_and_sifts_a_models(stage, lab, is_kept):
+    trial = stage.campaign(lab=lab)
+    said = "accuracy = 0.995 (was 0.25); solution.py line 2 #2 = 46.449 (was 20.0)"
+    trial.experiment(60, description=said)
+    trial.conclude()
+    sections = stage.archive.editions.document(trial.progress.report).sections
+    (lineage,) = (section.table for section in sections if section.heading == "Lineage")
+    assert lineage[-1][2] == (said if is_kept else REMOVED)
+
+
 def test_related_work_lists_what_was_read_and_says_if_nothing_was(stage):
     trial = stage.campaign()
     earlier, text = publish(trial, [trial.experiment(40, agent=1)], agent=1, title="Small turns")

@@ -8,7 +8,7 @@ from textwrap import shorten
 from collegium.api.papers import Plot, Section
 from collegium.api.record import Contribution
 from collegium.api.task import Task
-from collegium.decisions import claims
+from collegium.decisions import claims, mutation
 from collegium.decisions.citations import Citations
 from collegium.decisions.figure_references import RunFigures
 from collegium.decisions.lifecycle.state import CampaignState
@@ -70,8 +70,7 @@ class PlatformSections:
         ]
         digits = all_apart([run.score for run in shown if run.score is not None])
         for run in shown:
-            first_line = shorten(run.description.strip().partition("\n")[0], 160, placeholder="…")
-            change, _ = claims.sift(Citations({}).vet(first_line), evidence)
+            change = self._change(run, evidence)
             result = str(run.outcome) if run.score is None else digits[run.score]
             if figures is None:
                 rows.append([run.commit[:8], run.author, change, result])
@@ -81,6 +80,14 @@ class PlatformSections:
             gap = {"Commit": "…", "Change": f"Rows left out here: {left_out}. The record has them all."}
             rows.insert(2, [gap.get(column, "") for column in rows[0]])
         return rows
+
+    def _change(self, run: Contribution, evidence: claims.Evidence) -> str:
+        first_line = shorten(run.description.strip().partition("\n")[0], 160, placeholder="…")
+        author = self.campaign.agent(run.author)
+        # Mutate's descriptions are the platform's own list of the numbers that it changed, and claim nothing.
+        if author and not author.spec.has_words and mutation.is_a_description(run.description):
+            return claims.plain(first_line)
+        return claims.sift(Citations({}).vet(first_line), evidence)[0]
 
     def _against(self, run: Contribution, figures: Mapping[str, RunFigures]) -> list[str]:
         baseline = self.campaign.baseline
