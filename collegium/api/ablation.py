@@ -56,8 +56,11 @@ class SmallestPatch(Model):
     message: str
     """What it has and keeps, in plain words."""
     confirmed: Literal[False] = False
+    """An ablation confirms nothing."""
+    is_the_finalist: bool = False
+    """Whether it is the whole change that the campaign's finding judged, so that the finding holds for it."""
     label: str
-    """That it is not confirmed, and how to have it confirmed."""
+    """That it is not confirmed and how to have it confirmed, or else that it is the finalist."""
     text: str
     """For `git apply` on the baseline's files. It begins with the label."""
 

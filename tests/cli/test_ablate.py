@@ -3,6 +3,8 @@ import signal
 import subprocess
 from decimal import Decimal
 
+from collegium.decisions.parts import divide
+from collegium_cli.ablating.report import described
 from tests.support import dial, quiz
 from tests.support.provider import ScriptedProvider
 from tests.support.workspace import MODEL, are_gone, eventually
@@ -55,6 +57,8 @@ def test_it_gives_a_table_and_a_patch_that_git_applies_and_keeps_them_with_the_c
 
     short = workspace.json("ablate", "--experiments", 5)
     assert (short["experiments"], short["complete"], short["smallest"]["confirmed"]) == (5, False, False)
+    assert short["smallest"]["isTheFinalist"] and not kept.smallest.is_the_finalist
+    assert "not confirmed" not in short["smallest"]["text"].lower()
     assert "Not tried: undoing parts 2 and 3 alone" in short["notes"][-1]
     for arguments, error in [
         (["-o", patch], "is not overwritten"),
@@ -63,6 +67,12 @@ def test_it_gives_a_table_and_a_patch_that_git_applies_and_keeps_them_with_the_c
         (["--commit", status.baseline.commit[:8]], "nothing to undo"),
     ]:
         assert error in workspace.collegium("ablate", *arguments, status=1).stderr
+
+
+def test_no_edit_of_a_long_line_is_hidden():
+    line = "point = [random.gauss({}, 1), random.gauss(0, {}), random.gauss(0, 1), random.gauss({}, 1)]\n"
+    (part,) = divide({"a.py": line.format(0, 1, 0)}, {"a.py": line.format(0, 2, 12)})
+    assert described(part) == "2 edits: 1 → 2, 0 → 12"
 
 
 def test_a_task_that_calls_a_model_needs_a_cap_which_holds_over_all_runs(workspace):

@@ -1,5 +1,6 @@
 """Puts an ablation's runs into figures and words, for the terminal, the JSON and the page alike."""
 
+import re
 from collections.abc import Collection
 from decimal import Decimal
 from textwrap import wrap
@@ -148,7 +149,7 @@ def _row(change: WinningChange, evidence: Measurements, index: int) -> AblatedPa
         number=index + 1,
         path=part.path,
         line=part.line if part.kind == "lines" else None,
-        change=_described(part),
+        change=described(part),
         effect=effect,
         score=score,
         shown_score="" if score is None else _beside(score, full_score, evidence.score(BASELINE)),
@@ -168,7 +169,7 @@ def _percent(share: float) -> str:
     return f"{share * 100:.1g}%" if 0 < abs(share) < 0.01 else f"{share:.0%}"
 
 
-def _described(part: Part) -> str:
+def described(part: Part) -> str:
     if part.kind == "endings":
         return "line endings changed to " + ("LF" if part.new == ("\n",) else "CRLF")
     if part.kind != "lines":
@@ -190,6 +191,12 @@ def _described(part: Part) -> str:
 
 
 def _old_and_new(old: str, new: str) -> str:
+    """If several words of a long line changed, only those are shown, since clipping could hide one."""
+    words = [re.findall(r"[\w.]+|\S", line) for line in (old, new)]
+    if len(old) + len(new) > _WIDTH and len(words[0]) == len(words[1]):
+        edits = [f"{one} → {other}" for one, other in zip(*words, strict=True) if one != other]
+        if len(edits) > 1:
+            return _clipped(f"{len(edits)} edits: {', '.join(edits)}", _WIDTH)
     # Long lines may differ only far along.
     alike = next((at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), None)
     shared = old[: min(len(old), len(new)) if alike is None else alike]
@@ -219,14 +226,18 @@ def _patch(change: WinningChange, evidence: Measurements, variant: Variant) -> S
         f"The smallest patch found that keeps the gain ({rule}) has {has}. "
         f"It scores {shown}, which is {_percent(share)} of the gain."
     )
-    label = "This patch is not confirmed: it was chosen and scored on development evidence only. "
-    if variant == study.whole:
-        label += "It is the whole change, so any finding on that change is the verdict to go by. "
+    finding = change.campaign.finding
+    is_the_finalist = (
+        variant == study.whole and finding is not None and finding.commit == change.result.commit
+    )
+    if is_the_finalist:
+        label = "This patch does all that the whole change does, so the campaign's finding is its verdict."
     else:
-        label += "A finding on the whole change does not hold for a part of it. "
-    label += _how_to_confirm(change)
+        label = "This patch is not confirmed: it was chosen and scored on development evidence only. "
+        label += "A finding on the whole change does not hold for a part of it. " * (variant != study.whole)
+        label += _how_to_confirm(change)
     origin = f"From {change.result.commit[:8]} in {change.campaign.name}, for the baseline's files."
-    header = ["NOT CONFIRMED"]
+    header = ["THE WHOLE CHANGE" if is_the_finalist else "NOT CONFIRMED"]
     for paragraph in (label, f"{origin} {message}"):
         header += ["", *wrap(paragraph, 98, break_on_hyphens=False, break_long_words=False)]
     text = "".join(f"# {line}".rstrip() + "\n" for line in header)
@@ -235,6 +246,7 @@ def _patch(change: WinningChange, evidence: Measurements, variant: Variant) -> S
         score=score,
         share=share,
         message=message,
+        is_the_finalist=is_the_finalist,
         label=label,
         text=f"{text}\n{patch(change.task.solution, change.files(variant))}",
     )

@@ -57,8 +57,8 @@ def _verdict(campaign: CampaignState, paper: Paper) -> list[Section]:
 
 def _ablation(ablation: Ablation) -> Section:
     said = [f"Each part of the change was undone alone, on development evidence. {ablation.message}"]
-    if ablation.smallest:
-        said.append(f"{ablation.smallest.message} That smaller patch is not confirmed.")
+    if smallest := ablation.smallest:
+        said.append(smallest.message + " That patch is not confirmed." * (not smallest.is_the_finalist))
     rows = [
         [str(part.number), plain(part.place), plain(part.change), part.shown_score, plain(part.remark)]
         for part in ablation.parts
