@@ -26,9 +26,11 @@ def as_baseline(rules: TaskRules, report: Report) -> Report:
     return report
 
 
-def after_baseline(rules: TaskRules, report: Report, detectable: float | None) -> list[str]:
+def after_baseline(
+    rules: TaskRules, report: Report, detectable: float | None, minimum_gain: float = 0
+) -> list[str]:
     said = [
-        _about_room(rules, report, detectable),
+        _about_room(rules, report, detectable, minimum_gain),
         _about_a_zero(rules, report),
         _about_a_mean(rules, report),
     ]
@@ -42,15 +44,20 @@ def after_baseline(rules: TaskRules, report: Report, detectable: float | None) -
     return [warning for warning in said if warning]
 
 
-def _about_room(rules: TaskRules, report: Report, detectable: float | None) -> str | None:
+def _about_room(rules: TaskRules, report: Report, detectable: float | None, least: float) -> str | None:
     perfect = _perfect_score(rules, report)
     if perfect is None or report.score is None:
         return None
     room = rules.sign * (perfect - report.score)
     if room == 0:
         return (
-            f"The baseline's {rules.metric} is {perfect:g} already, so nothing can beat it. Look for a leak "
-            "in the data, or use harder items."
+            f"The baseline's {rules.metric} is {perfect:g} already, so nothing can beat it. Stop the "
+            "campaign, and look for a leak in the data or use harder items."
+        )
+    if 0 < room <= least:
+        return (
+            f"No gain can count: confirmation.minimumGain is {least:.3g}, and a perfect solution would gain "
+            f"about {room:.3g}. Stop the campaign, and make another with a lower minimumGain."
         )
     if detectable and 0 < room < detectable:
         return (
@@ -64,9 +71,10 @@ def _perfect_score(rules: TaskRules, report: Report) -> float | None:
     """None where the metric has no known end."""
     values = set(report.values or ())
     is_right_or_wrong = rules.evidence == "items" and bool(values) and values <= {0, 1}
+    last_word = re.split(r"[\W_]", rules.metric.lower())[-1]
     if rules.direction == "maximize":
-        return 1 if is_right_or_wrong or rules.metric.lower() in _SHARES else None
-    return 0 if is_right_or_wrong or rules.metric.lower() in _ERRORS else None
+        return 1 if is_right_or_wrong or last_word in _SHARES else None
+    return 0 if is_right_or_wrong or last_word in _ERRORS else None
 
 
 def _about_a_zero(rules: TaskRules, report: Report) -> str | None:

@@ -409,7 +409,8 @@ def _finish(step: _Step, run: Run, report: Report, detectable: float | None = No
             message = f"The task's own solution did not score ({report.outcome}): {report.detail}"
             _fail(step, Reason(reason="BaselineFailed", message=message))
         else:
-            step.notice(warnings.after_baseline(step.state.rules, report, detectable))
+            least = float(step.state.spec.confirmation.minimum_gain or 0)
+            step.notice(warnings.after_baseline(step.state.rules, report, detectable, least))
     elif run.kind in ("experiment", "verification"):
         step.ask(effects.RecordResult(run, report))
     else:
