@@ -33,6 +33,16 @@ def winner(progress: Progress) -> str | None:
     return progress.best.commit if progress.best else None
 
 
+def doubts(progress: Progress) -> list[str]:
+    """What whoever takes the winner's code should know."""
+    finding = progress.finding
+    if finding is None:
+        return [f"sealed evidence has not judged this code, since the campaign is {progress.phase}."]
+    if finding.verdict in ("Confirmed", "Reproduced"):
+        return finding.caveats
+    return [f"this code's verdict is {finding.verdict}. {finding.message}"]
+
+
 def write_campaign(archive: Archive, progress: Progress, folder: Path, patch: bytes = b"") -> list[str]:
     """Returns the paths. `patch` is the winner's, if the caller has it already."""
     files, names = papers(archive, progress.uid), []

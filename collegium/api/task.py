@@ -11,6 +11,8 @@ from collegium.api.base import Model, Strict
 from collegium.api.scalars import Digest, Duration, FilePath, Quantity
 
 SHOWN_ITEMS = 3
+SELF_REPORTED = "The scores are self-reported: the code that is scored could report any number."
+"""A task's notice and its finding's caveat. Having the same words, they are shown once."""
 Direction = Literal["maximize", "minimize"]
 Shape = Literal["native", "openevolve", "shinka", "command"]
 Evidence = Literal["items", "seeds", "repeats"]

@@ -3,9 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from collegium.api.agents import GUEST_SUFFIX
-from collegium.api.task import TaskRules
+from collegium.api.task import SELF_REPORTED, TaskRules
 
 MOST_NAMES = 5
+MAY_BE_A_LEAK = "A leak is suspected, and could explain the gain."
+"""It joins the finding's message, which is quoted in many places that have no room for the caveats."""
 
 
 def caveats(authors: Collection[str], unconfined: Collection[str]) -> list[str]:
@@ -27,7 +29,7 @@ def caveats(authors: Collection[str], unconfined: Collection[str]) -> list[str]:
 def about_evidence(rules: TaskRules, sealed_uses: int | None, leaks: Sequence[str]) -> list[str]:
     found = []
     if rules.shape != "native":
-        found.append("The scores are self-reported: code that agents wrote could have printed any number.")
+        found.append(SELF_REPORTED)
     if earlier := (sealed_uses or 1) - 1:
         findings = "One earlier finding" if earlier == 1 else f"{earlier} earlier findings"
         found.append(

@@ -52,9 +52,15 @@ class Account:
                 "luck in one run may have decided the test."
             )
         if self.rules.reseed and not self._luck_was_tested:
+            seen = "changing those did not move its score" if self._reseeded else "it sets none of those"
             found.append(
-                "A lucky seed is not ruled out. Only seeds of Python's random, NumPy, PyTorch and JAX can be "
-                "changed, and the code set none there that made a difference."
+                "A lucky seed is not ruled out for the finalist. Only seeds of Python's random, NumPy, "
+                f"PyTorch and JAX can be changed, and {seen}."
+            )
+        if interval and interval.low < 0:
+            found.append(
+                "The gain's interval reaches below zero, though the test passed. They are computed in "
+                "different ways, and the test decides. Take the gain's size as uncertain."
             )
         if interval and 0 < interval.low < self.minimum_gain:
             found.append(

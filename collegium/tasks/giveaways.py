@@ -10,7 +10,8 @@ from typing import Any
 from collegium.tasks.identity import is_named_as_id, normal
 
 _MOST_ROWS = 2000
-_NEARLY_ALL = 0.95
+_NEARLY_ALL_CLASSES, _NEARLY_ALL_NUMBERS = 0.85, 0.95
+"""The first is about 96 right in 100. An honest measurement often tells a quantity better than a class."""
 _SOME, _SURE = 0.05, 4
 """An id tells if it explains this share of the target, by so many standard errors."""
 _FEWEST_CHANGES = 8
@@ -33,7 +34,8 @@ def telling_ids(
 def giveaways(distinct: Rows, columns: Sequence[str], target: str, is_number: bool) -> list[str]:
     """The columns that each predict nearly all of the target."""
     shares = _explained(distinct, columns, target, is_number)
-    return [name for name in columns if shares[name] >= _NEARLY_ALL]
+    least = _NEARLY_ALL_NUMBERS if is_number else _NEARLY_ALL_CLASSES
+    return [name for name in columns if shares[name] >= least]
 
 
 def _explained(rows: Rows, columns: Sequence[str], target: str, is_number: bool) -> dict[str, float]:

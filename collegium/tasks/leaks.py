@@ -30,7 +30,7 @@ def leaks(public: Mapping[str, bytes], development: Sequence[Item], sealed: Sequ
             found.append(
                 f"Suspected leak: {copies.found} of {copies.tried} sealed items that were checked have a "
                 f"near copy {where}, so memorising could pass for a gain. Remove the copies, or give them a "
-                "column in common and name it as the group."
+                "column in common and name it with --group, or as items.group in task.yaml."
             )
     return found + _about_columns(public, one_of_each_group([*development, *sealed]))
 
@@ -76,7 +76,7 @@ def _about_columns(public: Mapping[str, bytes], rows: list[dict[str, Any]]) -> l
     names = giveaways(rows, list(schema.columns), schema.target, schema.metric in REGRESSION)
     return [
         f"Suspected leak: column {name!r} alone predicts {schema.target!r} almost perfectly. If it is known "
-        f"only afterwards, or follows the order of the rows, make the task again with --withhold {name!r}."
+        f"only afterwards, or follows the order of the rows, make a new task with --withhold {name!r}."
         for name in names[:5]
     ]
 

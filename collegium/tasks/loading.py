@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from collegium.api.scalars import check_path
-from collegium.api.task import Item, Task, TaskOverrides, TaskRules
+from collegium.api.task import SELF_REPORTED, Item, Task, TaskOverrides, TaskRules
 from collegium.tasks import requirements, shinka
 from collegium.tasks.errors import TaskError
 from collegium.tasks.items import load_items, override
@@ -75,7 +75,7 @@ def _load_spec(
     rest = {path: content for path, content in files.items() if path not in solution}
     public = {path: content for path, content in rest.items() if spec.command or path in shown}
     hidden = {path: rest[path] for path in rest if path not in {SETTINGS, *item_files} and path not in public}
-    notices = ["a command prints its own score, so its scores are self-reported"] if spec.command else []
+    notices = [SELF_REPORTED] if spec.command else []
     if "direction" not in spec.model_fields_set and likely_direction(spec.metric) == "minimize":
         notices.append(
             f"more {spec.metric} counts as better; if less is, add `direction: minimize` to task.yaml"

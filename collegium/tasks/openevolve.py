@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from collegium.api.task import Task, TaskRules
+from collegium.api.task import SELF_REPORTED, Task, TaskRules
 from collegium.tasks import requirements
 from collegium.tasks.errors import TaskError
 from collegium.tasks.solution import EVALUATOR
@@ -25,7 +25,7 @@ def initial_program(files: Mapping[str, bytes]) -> str | None:
 def load_openevolve(files: Mapping[str, bytes], entry: str) -> Task:
     if EVALUATOR not in files:
         raise TaskError(f"{entry} makes this an OpenEvolve folder, but it has no {EVALUATOR}; add it")
-    notices = ["an OpenEvolve evaluator runs beside the candidate, so its scores are self-reported"]
+    notices = [SELF_REPORTED]
     name = _config_name(files, notices)
     config = read_settings(name, files.get(name, b""))
     seconds = _setting(name, config, "evaluator", _DEFAULT_TIMEOUT)

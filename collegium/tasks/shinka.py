@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
 
-from collegium.api.task import Task, TaskRules
+from collegium.api.task import SELF_REPORTED, Task, TaskRules
 from collegium.tasks import requirements
 from collegium.tasks.errors import TaskError
 from collegium.tasks.openevolve import described, public_files
@@ -24,7 +24,7 @@ def initial(files: Mapping[str, bytes]) -> str | None:
 
 def load_shinka(files: Mapping[str, bytes], entry: str) -> Task:
     program = decode(entry, files[entry], "utf-8")
-    notices = ["a ShinkaEvolve evaluator runs beside the candidate, so its scores are self-reported"]
+    notices = [SELF_REPORTED]
     needed = requirements.of_folder(files, notices)
     if _IMPORTS_SHINKA.search(files[EVALUATOR]):
         needed.append("shinka-evolve")

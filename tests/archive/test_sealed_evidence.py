@@ -221,4 +221,8 @@ def test_a_suspected_leak_is_told_before_the_baseline_and_weakens_the_finding(st
     rows = [{"difficulty": n % 100, "question": f"{words[n % 100]} {'?!'[n // 100]}"} for n in range(200)]
     *_, notice = Trial(stage, files=task(rows)).progress.notices
     assert notice.startswith("Suspected leak")
-    assert confirming(stage, files=task(rows)).conclude().caveats == [notice]
+    trial = confirming(stage, files=task(rows))
+    finding = trial.conclude()
+    assert (finding.verdict, finding.caveats) == ("Confirmed", [notice])
+    (report,) = stage.client(role="owner", namespace="team").papers(trial.uid)
+    assert "A leak is suspected" in finding.message and "A leak is suspected" in report.abstract

@@ -186,6 +186,12 @@ def test_a_gain_must_pass_the_minimum(direction, least, verdict):
     assert any("below minimumGain" in caveat for caveat in finding.caveats) == (least == 0.19)
 
 
+def test_a_gain_that_holds_with_an_interval_below_zero_says_so():
+    finding = judge(rules(evidence="repeats"), [], runs(1, 2, 3, 4, 5), [runs(6, 7, 8, 9, 90)], 0.05)
+    assert finding.verdict == "Reproduced" and finding.interval.low < 0
+    assert any("reaches below zero" in caveat for caveat in finding.caveats)
+
+
 def test_a_later_finalist_wins_if_the_first_ones_gain_is_too_small():
     assert judge(rules(), GROUPS, right(60), [right(75), right(90)], 0.05, 0.2).commit == "right-90"
 

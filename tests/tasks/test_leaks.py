@@ -149,7 +149,7 @@ def test_records_that_were_measured_again_are_reported_with_the_file_and_the_men
     rows = [row | {name: row[name] + rng.gauss(0, 0.01) for name in "abcde"} for row in records() * 2]
     among_items, in_training = made(rows)[1].leaks
     assert "among the development items" in among_items
-    assert "in train.csv" in in_training and "name it as the group" in in_training
+    assert "in train.csv" in in_training and "name it with --group" in in_training
 
 
 def test_reworded_questions_are_reported_but_a_shared_template_is_not():
@@ -219,6 +219,7 @@ def test_harmless_ids_and_real_measurements_are_left_alone():
         lambda n, label: ["", f"drug {n % 3}"][label],
         lambda n, label: label * 40 + n % 37 + 0.5,
         lambda n, label: f"code{2 * (n % 6) + label}",
+        lambda n, label: label * (1 + n % 19) * (n % 20 > 0),
     ],
 )
 def test_a_column_that_records_the_outcome_is_reported_until_it_is_withheld(leaking):

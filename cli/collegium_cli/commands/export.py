@@ -51,8 +51,8 @@ def command(
             raise CollegiumError(f"No candidate of {progress.name} beat the baseline, so there is no patch.")
         diff = archive.patch(progress.uid, commit) if commit else b""
         names = exporting.write_campaign(archive, progress, folder, diff) if folder else []
-    if commit and verdict not in ("Confirmed", "Reproduced"):
-        tell(f"Note: sealed evidence has not shown this code to be better ({verdict or progress.phase}).")
+    for doubt in exporting.doubts(progress) if commit else ():
+        tell(f"Note: {doubt}")
     if as_json:
         written = {"folder": folder and str(folder), "files": sorted(names)}
         show_json({"commit": commit, "verdict": verdict, **written, "patch": diff.decode()})

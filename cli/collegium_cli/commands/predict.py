@@ -41,7 +41,7 @@ def command(
     from collegium.tasks.prediction import as_in_training, unseen_categories
     from collegium.tasks.read_options import ReadOptions
     from collegium.tasks.rows import read_table
-    from collegium_cli import predicting
+    from collegium_cli import exporting, predicting
     from collegium_cli.local.machine import Machine
     from collegium_cli.output import printable, show_json, tell
     from collegium_cli.place import Place
@@ -72,8 +72,8 @@ def command(
     ]
 
     verdict = None if baseline or not progress.finding else progress.finding.verdict
-    if not baseline and verdict != "Confirmed":
-        tell(f"Note: sealed evidence has not shown this code to be better ({verdict or progress.phase}).")
+    for doubt in () if baseline else exporting.doubts(progress):
+        tell(f"Note: {doubt}")
     schema = solution.schema
     if schema.metric == "auc":
         tell(f"Note: {column} is higher where {schema.target} is more likely {schema.positive!r}.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from collegium.api.status import Finding
 from collegium.decisions import verdict
-from collegium.decisions.caveats import about_evidence, caveats
+from collegium.decisions.caveats import MAY_BE_A_LEAK, about_evidence, caveats
 from collegium.decisions.lifecycle import events
 from collegium.decisions.lifecycle.leasing import affords_repeats
 from collegium.decisions.lifecycle.state import CampaignState
@@ -91,9 +91,14 @@ class FindingCommands:
     def _with_caveats(self, campaign: CampaignState, finding: Finding) -> Finding:
         uses = self._count_use(campaign, finding)
         found = caveats(self.record.view(campaign.uid).authors(), campaign.unconfined or ())
+        message = finding.message
         if finding.score is not None:
-            found += about_evidence(campaign.rules, uses, self.tasks.of(campaign).leaks)
-        return finding.model_copy(update={"sealed_uses": uses, "caveats": [*found, *finding.caveats]})
+            leaks = self.tasks.of(campaign).leaks
+            found += about_evidence(campaign.rules, uses, leaks)
+            if leaks and finding.verdict in ("Confirmed", "Reproduced"):
+                message += f" {MAY_BE_A_LEAK}"
+        found += finding.caveats
+        return finding.model_copy(update={"sealed_uses": uses, "message": message, "caveats": found})
 
     def _count_use(self, campaign: CampaignState, finding: Finding) -> int | None:
         """Sealed items are used up by what a verdict tells of them, and by nothing else."""
