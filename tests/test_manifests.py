@@ -33,6 +33,7 @@ def test_a_manifest_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
     ("old", "new", "cause"),
     [
         ("replicas", "replica", "spec: unknown field 'replica'; did you mean 'replicas'"),
+        ("  goal", "  minimumGain: '1'\n  goal", "'minimumGain'; it belongs under 'confirmation'"),
         ("---\n", "", "'apiVersion' appears twice"),
         ("  goal", "\tgoal", "line 15: not valid YAML: found a tab"),
         ("kind: Campaign", "kind:\u00a0Campaign", "Line 11 has a no-break space in column 6"),

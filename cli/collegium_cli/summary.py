@@ -18,7 +18,8 @@ def summary(campaign: Campaign, is_stopped: bool = False) -> str:
     rows = [*_scores(status), ("Spent", spend(status.spent))]
     rows += [("Models" if place == 0 else "", _model(model)) for place, model in enumerate(status.models)]
     if status.diversity is not None:
-        rows.append(("Search", f"diversity {status.diversity:.2f}, duplicates avoided: {status.duplicates}"))
+        variety = f"{status.diversity:.0%} of the latest results differ"
+        rows.append(("Search", f"{variety}, duplicates avoided: {status.duplicates}"))
     if status.papers:
         rows.append(("Papers", str(status.papers)))
     caveats = status.finding.caveats if status.finding else []

@@ -1,7 +1,7 @@
 """What all models share: camelCase on the wire, and the way that invalid input is explained."""
 
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
@@ -55,10 +55,21 @@ class Strict(Model):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data:
             if key not in known and key not in cls.model_fields:
-                close = get_close_matches(str(key), known, n=1)
-                mend = f"did you mean {close[0]!r}?" if close else f"the fields are {', '.join(known)}"
-                raise ValueError(f"unknown field {key!r}; {mend}")
+                raise ValueError(f"unknown field {key!r}; {cls._mend(str(key), known)}")
         return data
+
+    @classmethod
+    def _mend(cls, key: str, known: list[str]) -> str:
+        """For a field that is misspelt, or indented one level too little."""
+        parents = [
+            repr(field.alias or name)
+            for name, field in cls.model_fields.items()
+            if key in _inner_fields(field.annotation)
+        ]
+        if parents:
+            return f"it belongs under {' or '.join(parents)}"
+        close = get_close_matches(key, known, n=1)
+        return f"did you mean {close[0]!r}?" if close else f"the fields are {', '.join(known)}"
 
     @classmethod
     def parse(cls, data: object, source: str) -> Self:
@@ -76,6 +87,12 @@ class Reason(Model):
     """One CamelCase word, for programs."""
     message: str
     """The cause and what to do about it, for people."""
+
+
+def _inner_fields(annotation: Any) -> set[str]:
+    """Of a model, or of the model in an optional value or a list."""
+    kinds = (annotation, *get_args(annotation))
+    return {field.alias for kind in kinds for field in getattr(kind, "model_fields", {}).values()}
 
 
 def explain(errors: Any) -> str:

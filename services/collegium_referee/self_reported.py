@@ -46,9 +46,8 @@ def _from_command(candidate: Candidate, run: ActiveRun) -> Mark:
     if candidate.ending.status != 0:
         raise candidate.death()
     if text is None:
-        raise RunFailed(
-            "invalid", f"the command printed nothing that matches {run.rules['score']}; print the score"
-        )
+        mend = "print the score, or correct the pattern `score` in task.yaml"
+        raise RunFailed("invalid", f"the command printed nothing that matches {run.rules['score']}; {mend}")
     try:
         value = float(text)
     except ValueError:

@@ -83,7 +83,7 @@ def test_a_purge_needs_a_campaign_at_rest_and_its_own_namespace(stage):
     for caller in (stage.client(role="owner", namespace="other"), trial.agent()):
         with pytest.raises(Refused, match=r"for namespace other|role owner"):
             caller.purge("team", Purge(campaign="trial"))
-    with pytest.raises(Refused, match="has no campaign trail"):
+    with pytest.raises(Refused, match=r"has no campaign trail.*Did you mean trial\?"):
         stage.operator.purge("team", Purge(campaign="trail"))
     with pytest.raises(Refused, match="No record is named taem"):
         stage.operator.purge("taem", Purge(whole_namespace=True))

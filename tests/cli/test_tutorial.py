@@ -71,3 +71,16 @@ def test_init_suggests_a_config_map_only_if_it_would_hold_the_task_and_nothing_e
     workspace.write({"train.py": "print('loss: 1')"} | files)
     done = workspace.collegium("init", ".", "--command", "python train.py", "--score", "loss")
     assert advice in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["python train.py", "--score", "loss"], 0, "agents may change all of train.py"),
+        (["python trian.py", "--score", "loss"], 1, "`python trian.py` names no file of this folder"),
+        (["python train.py"], 1, "Give the name under which `python train.py` prints its score"),
+    ],
+)
+def test_init_says_what_a_command_leaves_open(workspace, arguments, status, said):
+    workspace.write({"train.py": "print('loss: 1')"})
+    assert said in workspace.collegium("init", ".", "--command", *arguments, status=status).stderr

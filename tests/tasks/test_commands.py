@@ -75,6 +75,7 @@ def test_init_overwrites_nothing(workspace):
     ("arguments", "message"),
     [
         ("--csv data.csv", "--target with one of: patient, dose, ward, ill"),
+        ("--csv data.csv --target ill", "needs --metric with one of: auc, accuracy"),
         ("--csv gone.csv", "gone.csv cannot be read"),
         ("--target ill", "add --csv"),
         ("--builtin circle-packing --items data.csv", "has no rows"),
@@ -112,7 +113,9 @@ def test_a_repositorys_winner_comes_home_as_a_patch_with_its_outputs(workspace):
         finding = workspace.run().finding
     assert (finding.verdict, finding.method) == ("Reproduced", "Permutation")
 
-    patch = workspace.collegium("export", "--patch", "--output", "home").stdout
+    exported = workspace.collegium("export", "--patch", "--output", "home")
+    assert "self-reported" in exported.stderr
+    patch = exported.stdout
     subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
     subprocess.run(["git", "apply"], cwd=folder, input=patch, text=True, check=True)
     assert (folder / repository.SETTINGS).read_text() == repository.BETTER

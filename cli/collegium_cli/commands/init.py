@@ -1,12 +1,13 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
 from collegium_cli import options, table_options
 
 _PUBLIC_SHARE = 0.5
+_Metric = Literal["auc", "accuracy", "f1", "mae", "rmse"]
 
 
 def command(
@@ -18,7 +19,7 @@ def command(
         str | None, typer.Option(help="The column to predict. It has no default: --csv needs it.")
     ] = None,
     metric: Annotated[
-        Literal["auc", "accuracy", "f1", "mae", "rmse"] | None,
+        _Metric | None,
         typer.Option(help="How predictions are scored. --csv needs it.", case_sensitive=False),
     ] = None,
     group: Annotated[
@@ -115,7 +116,9 @@ def command(
     elif csv:
         rows = read_table(str(csv), read_file(csv), notices, reading)
         if not target or not metric:
-            raise CollegiumError(f"--csv needs --metric, and --target with one of: {', '.join(rows[0])}")
+            choices = {"--target": () if target else rows[0], "--metric": () if metric else get_args(_Metric)}
+            needs = [f"{flag} with one of: {', '.join(names)}" for flag, names in choices.items() if names]
+            raise CollegiumError(f"--csv needs {'; and '.join(needs)}")
         table = Table(
             str(csv), rows, target, metric, group, positive, decimal, description, text or (), missing or ()
         )

@@ -17,7 +17,10 @@ def adopted(source: Path, folder: Path, given: RepositoryOptions, notices: list[
             raise CollegiumError(f"CORAL's own task.yaml is in {folder}. Name a new folder, before --from.")
         task = coral_task(files, notices)
     elif SETTINGS in files:
-        raise CollegiumError(f"{source} has a task.yaml already. Try `collegium eval {source}`.")
+        raise CollegiumError(
+            f"{source} has a task.yaml already. Edit that, or delete it and campaign.yaml to start again. "
+            f"`collegium eval {source}` tries it."
+        )
     else:
         task = files | {SETTINGS: repository_spec(files, given, notices)}
     notices += load(task).notices

@@ -35,13 +35,23 @@ def repository_spec(files: Mapping[str, bytes], given: RepositoryOptions, notice
     script = _first(r"uv run (?!prepare)([\w./-]+\.py)", program)
     command = given.command or (script and f"python {script}")
     name = given.score or _first(r"""grep ["']\^(\w+):""", program)
-    if not (command and name):
+    if not command:
         raise CollegiumError(
             'Say how the repository is run and what it prints: --command "python train.py" --score val_loss.'
         )
+    if not name:
+        raise CollegiumError(f"Give the name under which `{command}` prints its score, as --score val_loss.")
     solution = list(given.solution) or [word for word in command.split() if word.removeprefix("./") in files]
     if not solution:
-        raise CollegiumError("Name the files that agents may change, with --solution.")
+        raise CollegiumError(
+            f"`{command}` names no file of this folder. Check its spelling, or name the files that agents "
+            "may change with --solution."
+        )
+    if not given.solution:
+        notices.append(
+            f"agents may change all of {', '.join(solution)}, even how it makes its data and its score. "
+            "To prevent that, move what may change to a file of its own, and list only that as `solution`."
+        )
     direction = given.direction or likely_direction(name)
     if direction is None:
         raise CollegiumError(f"Is more {name} better? Give --direction maximize or --direction minimize.")

@@ -73,5 +73,7 @@ class BackupCommands:
         """One that was purged will not do: its index has gone past the numbers of a backup's papers."""
         if self.campaigns.uids() or self.papers.after(0) or self.purges.uids():
             raise Conflict(
-                "NotEmpty", "The archive has had campaigns or papers already. Restore into an empty one."
+                "NotEmpty",
+                "The archive has had campaigns or papers already. Restore into an empty one: a new "
+                "installation, or a new folder given as --state.",
             )

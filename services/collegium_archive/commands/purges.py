@@ -5,6 +5,7 @@ One transaction removes the rows, and notes what is left to do. `finish` does th
 
 import asyncio
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 
 from collegium.api.papers import Paper
@@ -56,7 +57,7 @@ class PurgeCommands:
                 if asked.campaign
                 else f"library {asked.library}"
             )
-            raise NotFound("NotFound", f"Namespace {namespace} has no {thing}.")
+            raise NotFound("NotFound", f"Namespace {namespace} has no {thing}.{self._hint(namespace, asked)}")
         for campaign in campaigns:
             if self._is_at_work(campaign):
                 message = f"Campaign {campaign.desired.name} is at work. Suspend or delete it first."
@@ -72,6 +73,11 @@ class PurgeCommands:
             await self.finish()
             self.quotas.recount(namespace)
         return Purged(campaigns={one.uid: one.desired.name for one in campaigns}, papers=len(papers))
+
+    def _hint(self, namespace: str, asked: Purge) -> str:
+        names = [campaign.desired.name for campaign in self.campaigns.all(namespace)]
+        close = get_close_matches(asked.campaign or "", names, n=1)
+        return f" Did you mean {close[0]}?" if close else ""
 
     def expire(self) -> None:
         """Campaigns past their ttlAfterFinished, and transcripts past the installation's retention."""
