@@ -1,4 +1,6 @@
 import asyncio
+import math
+import time
 from functools import partial
 
 import pytest
@@ -6,7 +8,13 @@ from sqlalchemy import event
 
 from collegium.api.calls import Call
 from collegium.decisions.refusals import Forbidden
+from collegium_archive.commands import group_commit
 from tests.support.stage import MODEL, run
+
+
+@pytest.fixture(autouse=True)
+def every_disk_is_slow(monkeypatch):
+    monkeypatch.setattr(group_commit, "SLOW_SECONDS", -math.inf)
 
 
 def reserve_together(stage, trial, models):
@@ -35,6 +43,15 @@ def test_calls_that_arrive_together_share_one_commit_and_keep_within_the_budget(
     with stage.down():
         pass
     assert stage.archive.campaigns.get(trial.uid).held_nano == 9_000_000
+
+
+@pytest.mark.sqlite
+def test_calls_go_alone_until_the_disk_has_shown_itself_slow(stage, monkeypatch):
+    monkeypatch.setattr(group_commit, "SLOW_SECONDS", 0.001)
+    trial, commits = stage.campaign(budget={"usd": "1"}), []
+    event.listen(stage.archive.database.connection, "commit", lambda _: commits.append(time.sleep(0.01)))
+    assert all(reserve_together(stage, trial, [MODEL] * 5))
+    assert len(commits) == 2
 
 
 def test_a_refused_call_costs_the_others_in_its_group_nothing(stage):

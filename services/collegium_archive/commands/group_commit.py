@@ -1,14 +1,24 @@
-"""Commands that arrive together share one flush to disk, so the archive catches up when its disk is slow."""
+"""If the disk is slow, commands that arrive together share one flush, so that the archive catches up.
+
+On a fast disk each goes alone. A group's callers are answered together and so come back together, and
+waiting for each other costs them more than their flushes would.
+"""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any, TypeVar
 
 from collegium_archive.stores.database import Database
 
 T = TypeVar("T")
+SLOW_SECONDS = 0.001
+"""A disk is slow if a flush takes longer than the rest of a command, which is about this."""
+FLUSHES_REMEMBERED = 15
 
 
 @dataclass
@@ -16,6 +26,7 @@ class GroupCommit:
     """No command waits for company: a group is what came in while the event loop was busy."""
 
     database: Database
+    _flushes: deque[float] = field(default_factory=lambda: deque([0.0], FLUSHES_REMEMBERED))
     _waiting: dict[asyncio.Future[Any], Callable[[], Any]] = field(default_factory=dict)
 
     async def run(self, command: Callable[[], T]) -> T:
@@ -23,6 +34,9 @@ class GroupCommit:
         # On a server a group would keep the locks of all its campaigns.
         if not self.database.is_sqlite:
             return command()
+        if median(self._flushes) < SLOW_SECONDS:
+            with self._timing_the_flush():
+                return command()
         loop = asyncio.get_running_loop()
         if not self._waiting:
             loop.call_soon(self._run_waiting)
@@ -36,13 +50,21 @@ class GroupCommit:
         if len(group) > 1:
             # Whichever command failed will do so again below, and only its own caller will hear of it.
             with suppress(Exception):
-                with self.database.transaction():
+                with self._timing_the_flush(), self.database.transaction():
                     results = [command() for command in group.values()]
                 for answer, result in zip(group, results, strict=True):
                     answer.set_result(result)
                 return
         for answer, command in group.items():
             try:
-                answer.set_result(command())
+                with self._timing_the_flush():
+                    answer.set_result(command())
             except Exception as error:
                 answer.set_exception(error)
+
+    @contextmanager
+    def _timing_the_flush(self) -> Iterator[None]:
+        """As the time that passes without the processor."""
+        began, used = time.perf_counter(), time.thread_time()
+        yield
+        self._flushes.append(time.perf_counter() - began - (time.thread_time() - used))
