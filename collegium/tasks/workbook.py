@@ -3,7 +3,14 @@
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from collegium.tasks.cells import as_text
 from collegium.tasks.errors import TaskError
@@ -32,11 +39,26 @@ def read_workbook(name: str, content: bytes, options: ReadOptions, notices: list
         for row in sheet.to_python()
     ]
     # A cell that is merged down several rows is shown in each, but stored in the first alone.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or []:
+    for (first, column), (last, _) in _merged_ranges(sheet):
         if first >= top and 0 <= column - left < sheet.width:
             for row in filter(any, rows[first - top + 1 : last - top + 1]):
                 row[column - left] = rows[first - top][column - left]
     return [GridRecord(number, cells) for number, cells in enumerate(rows, top + 1) if any(cells)]
+
+
+def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
+
+
+def _load_sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    """The library cannot tell which cells of an OpenDocument file are merged."""
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _check_unpacked_size(name: str, content: bytes) -> None:
@@ -56,9 +78,9 @@ def _choose_sheet(
             raise TaskError(
                 f"{name} has no sheet {options.sheet!r}; give {option} one of: {', '.join(known)}"
             )
-        return workbook.get_sheet_by_name(options.sheet)
+        return _load_sheet(workbook, options.sheet)
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    filled = [sheet for sheet in map(workbook.get_sheet_by_name, shown) if sheet.height]
+    filled = [sheet for sheet in (_load_sheet(workbook, one) for one in shown) if sheet.height]
     if len(filled) < 2:
         return filled[0] if filled else None
     longest = max(filled, key=lambda sheet: sheet.height)

@@ -15,13 +15,14 @@ from collegium.tasks.local_items import with_items, with_only
 from collegium.tasks.read_options import ReadOptions
 from collegium.tasks.rows import read_rows, read_table
 from tests.tasks.folders import as_parquet
-from tests.tasks.tables import as_workbook, as_zip
+from tests.tasks.tables import as_open_document, as_workbook, as_zip
 
 TEXT = "name,dose\nCafé,1.5\nB,2\n"
 CELLS = [["name", "dose"], ["Café", 1.5], ["B", 2]]
 ROWS = [{"name": "Café", "dose": "1.5"}, {"name": "B", "dose": "2"}]
 TYPED = [{"name": "Café", "dose": 1.5}, {"name": "B", "dose": 2.0}]
 SAVED = {
+    "a.ods": (as_open_document(CELLS), {}),
     "a.csv.gz": (gzip.compress(TEXT.encode()), {}),
     "a.CSV.BZ2": (bz2.compress(TEXT.encode()), {}),
     "a.csv.xz": (lzma.compress(TEXT.encode()), {}),
