@@ -9,7 +9,7 @@ from collegium_cli.local.machine import Machine
 from collegium_cli.local.running import run
 from tests.support import dial
 from tests.support.episodes import results, shell, steps, tool
-from tests.support.laboratory import asked, review, scientist
+from tests.support.laboratory import asked, in_step, review, scientist
 from tests.support.provider import ScriptedProvider, Stall, prompt_of
 from tests.support.workspace import MODEL, children, eventually, free_port
 
@@ -36,7 +36,7 @@ def calls(provider):
 
 
 def test_a_later_paper_cites_and_builds_on_another_agents(workspace):
-    with ScriptedProvider(scientist()) as provider:
+    with ScriptedProvider(in_step(scientist(), agents=3)) as provider:
         workspace.use(provider)
         workspace.describe(lab(replicas=3), strategy="Papers", budget={"papers": 6})
         status = workspace.run()

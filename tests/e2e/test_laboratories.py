@@ -9,7 +9,7 @@ from tests.e2e.commands import ROOT
 from tests.e2e.installation import MODEL
 from tests.e2e.tenant import resource
 from tests.support import dial, episodes, strategies
-from tests.support.laboratory import scientist
+from tests.support.laboratory import in_step, scientist
 
 TASK = {"configMapRef": {"name": "dial"}}
 
@@ -17,7 +17,7 @@ TASK = {"configMapRef": {"name": "dial"}}
 def test_three_agents_publish_six_papers_and_a_later_one_builds_on_anothers(tenant, provider):
     tenant.config_map("dial", dial.FILES)
     tenant.lab(workflow="Laboratory", model=MODEL, replicas=3, laboratory={"solverSteps": 1})
-    with provider(scientist()):
+    with provider(in_step(scientist(), agents=3)):
         tenant.start("dial", task=TASK, strategy="Papers", budget={"papers": 6})
         status = tenant.finished("dial")
 

@@ -1,10 +1,12 @@
 """A script that plays every role of a laboratory that works on the dial task."""
 
 import re
+from collections import Counter, defaultdict
 from itertools import count
+from threading import Event
 
 from tests.support import dial
-from tests.support.provider import prompt_of
+from tests.support.provider import Stall, prompt_of
 
 
 def asked(request):
@@ -68,3 +70,21 @@ def scientist(**own):
         return reply(request) if callable(reply) else reply
 
     return script
+
+
+def in_step(script, agents, cycles=2):
+    """Has the agents wait for each other at the start of each cycle and at its title. Otherwise a quick one
+    could write most of the papers before the others had any to read."""
+    arrived, gates = Counter(), defaultdict(Event)
+
+    def waiting(request):
+        point = asked(request)
+        cycle, place = divmod(arrived[point], agents)
+        arrived[point] += 1
+        if point not in ("query", "Title") or cycle >= cycles:
+            return script(request)
+        if place == agents - 1:
+            gates[point, cycle].set()
+        return Stall(200, script(request), until=gates[point, cycle])
+
+    return waiting

@@ -46,10 +46,11 @@ class Cut:
 
 @dataclass
 class Stall:
-    """Another reply, after a wait."""
+    """Another reply, after a wait. With `until`, an event, the wait ends as soon as that is set."""
 
     seconds: float
     then: object = "Late."
+    until: threading.Event = field(default_factory=threading.Event)
 
 
 @dataclass
@@ -226,7 +227,7 @@ class _Handler(BaseHTTPRequestHandler):
             provider.keys.add(self._key())
             reply = self._objection(dialect, request) or provider.script(request)
         if isinstance(reply, Stall):
-            time.sleep(reply.seconds)
+            reply.until.wait(reply.seconds)
             reply = reply.then
         if isinstance(reply, Error):
             self._refuse(dialect, reply)
