@@ -50,8 +50,8 @@ def test_calls_go_alone_until_the_disk_has_shown_itself_slow(stage, monkeypatch)
     monkeypatch.setattr(group_commit, "SLOW_SECONDS", 0.001)
     trial, commits = stage.campaign(budget={"usd": "1"}), []
     event.listen(stage.archive.database.connection, "commit", lambda _: commits.append(time.sleep(0.01)))
-    assert all(reserve_together(stage, trial, [MODEL] * 5))
-    assert len(commits) == 2
+    assert all(reserve_together(stage, trial, [MODEL] * (group_commit.FLUSHES_REMEMBERED + 5)))
+    assert len(commits) == group_commit.FLUSHES_REMEMBERED + 1
 
 
 def test_a_refused_call_costs_the_others_in_its_group_nothing(stage):

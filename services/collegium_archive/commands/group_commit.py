@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from statistics import median
 from typing import Any, TypeVar
 
 from collegium_archive.stores.database import Database
@@ -18,7 +17,8 @@ from collegium_archive.stores.database import Database
 T = TypeVar("T")
 SLOW_SECONDS = 0.001
 """A disk is slow if a flush takes longer than the rest of a command, which is about this."""
-FLUSHES_REMEMBERED = 15
+FLUSHES_REMEMBERED = 16
+"""All must have been slow. While blobs are written, or the machine is busy, a fast disk has slow ones too."""
 
 
 @dataclass
@@ -34,7 +34,7 @@ class GroupCommit:
         # On a server a group would keep the locks of all its campaigns.
         if not self.database.is_sqlite:
             return command()
-        if median(self._flushes) < SLOW_SECONDS:
+        if min(self._flushes) < SLOW_SECONDS:
             with self._timing_the_flush():
                 return command()
         loop = asyncio.get_running_loop()
