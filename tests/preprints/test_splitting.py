@@ -19,7 +19,7 @@ def test_a_passage_is_a_sentence_however_its_lines_break():
 
 def test_a_heading_joins_its_first_sentence_and_a_running_head_comes_once():
     head = "Proceedings of the Society for Bees"
-    text = f"{head}\n\n## Results\n\nThe hive doubled during the summer.\n\n{head}"
+    text = f"{head}\n\nResults\n\nThe hive doubled during the summer.\n\n{head}"
     assert split(text) == [head, "Results The hive doubled during the summer."]
 
 

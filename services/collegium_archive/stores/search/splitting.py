@@ -9,8 +9,8 @@ from textwrap import wrap
 
 SHORTEST, LONGEST = 30, 320
 """In characters. A heading or a stray line is joined to what follows, and a table is cut into pieces."""
-_LAYOUT = re.compile(r"(?m)^(?:!\[.*\]\(plot\.png\)$|#{1,3} )")
-"""In a lab's paper: the line that shows its plot, which is the same in all, and the marks of its headings."""
+_PLOT = re.compile(r"(?m)^!\[.*\]\(plot\.png\)$")
+"""The line of a lab's paper that shows its plot, which is the same in all."""
 _BOUNDARY = re.compile(
     r"""
     (?<=[.!?]) (?<!\bal\.) (?<!\be\.g\.) (?<!\bi\.e\.) (?<!\bvs\.) (?<!\bFig\.) (?<!\bEq\.) \s+ (?![a-z])
@@ -24,7 +24,7 @@ _BOUNDARY = re.compile(
 def split(text: str) -> list[str]:
     """In the text's order. A passage that comes again, such as a running head, is given once."""
     passages: list[str] = []
-    for sentence in _BOUNDARY.split(_LAYOUT.sub("", text)):
+    for sentence in _BOUNDARY.split(_PLOT.sub("", text)):
         for piece in _pieces(" ".join(sentence.split())):
             if passages and len(passages[-1]) < SHORTEST:
                 passages[-1] += f" {piece}"
