@@ -96,9 +96,10 @@ EXCESSES = [
         "prints what is not UTF-8", r"os.write(1, b'a\xff\x00b')", "scored", score=0, output="a\ufffd\ufffdb"
     ),
     Case("raises what is not UTF-8", r"raise ValueError('a\udcffb')", "crashed", r"ValueError: a\?b"),
+    # These three take 100 MiB a second. Faster, on a busy node, the kernel may kill before the cell looks.
     Case(
         "exhausts memory",
-        "held = [(b'x' * 2**24, time.sleep(0.005)) for _ in range(128)]\ntime.sleep(10)",
+        "held = [(b'x' * 2**22, time.sleep(0.04)) for _ in range(512)]\ntime.sleep(10)",
         "crashed",
         TOO_MUCH_MEMORY,
     ),
@@ -107,7 +108,7 @@ EXCESSES = [
         """
         for _ in range(4):
             if os.fork() == 0:
-                held = [(b"x" * 2**22, time.sleep(0.01)) for _ in range(64)]
+                held = [(b"x" * 2**20, time.sleep(0.04)) for _ in range(256)]
                 time.sleep(45)
                 os._exit(0)
         time.sleep(45)
@@ -120,7 +121,7 @@ EXCESSES = [
         """
         for _ in range(256):
             os.write(os.memfd_create("held"), bytes(2**22))
-            time.sleep(0.01)
+            time.sleep(0.04)
         time.sleep(10)
         """,
         "crashed",
