@@ -3,7 +3,6 @@
 import re
 import shutil
 from contextlib import closing
-from itertools import count
 
 import pytest
 
@@ -20,7 +19,6 @@ MINUTES = [
     " ".join(f"The committee discussed item {page}-{item} of its schedule at length." for item in range(45))
     for page in range(9)
 ]
-_NAMESPACES = count()
 
 
 @pytest.fixture(scope="module")
@@ -29,16 +27,6 @@ def shared(tmp_path_factory):
     stage = Stage(tmp_path_factory.mktemp("search") / "state")
     with closing(stage.archive):
         yield stage
-
-
-@pytest.fixture
-def namespace():
-    return f"team-{next(_NAMESPACES)}"
-
-
-@pytest.fixture
-def owner(shared, namespace):
-    return shared.client(role="owner", namespace=namespace)
 
 
 def page(stage, namespace, path, **query):

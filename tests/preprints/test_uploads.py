@@ -1,7 +1,6 @@
 """Refusing, renaming and withdrawing an upload, and taking uploads from a folder."""
 
 from contextlib import closing
-from itertools import count
 
 import pytest
 from sqlalchemy import func, select
@@ -18,7 +17,6 @@ pytestmark = pytest.mark.slow
 
 STAMP = "Downloaded from the university library on 3 May 2026. For personal use only."
 PROSE = "The survey counted the nests along each stretch of the river, and then weighed the eggs. "
-_NAMESPACES = count()
 
 
 @pytest.fixture(scope="module")
@@ -28,16 +26,6 @@ def shared(tmp_path_factory):
     stage = Stage(folder / "state", without_login=True, watched=folder / "watched")
     with closing(stage.archive):
         yield stage
-
-
-@pytest.fixture
-def namespace():
-    return f"team-{next(_NAMESPACES)}"
-
-
-@pytest.fixture
-def owner(shared, namespace):
-    return shared.client(role="owner", namespace=namespace)
 
 
 @pytest.fixture
