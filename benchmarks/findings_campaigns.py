@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.findings_tasks import IN_A_ROW, KINDS
 from collegium.api.campaign import Campaign
 from collegium.api.lab import ResearchLab
-from collegium.api.status import CampaignStatus
+from collegium.api.status import GAIN_HELD, CampaignStatus
 from collegium_cli.local.applying import apply
 from collegium_cli.local.driver import Driver, drive
 from collegium_cli.local.machine import Machine
@@ -90,7 +90,7 @@ def tally(statuses: list[CampaignStatus], sign: int) -> Counter[str]:
             raise SystemExit(f"a campaign gave no verdict, so the rates would mislead: {status.to_json()}")
         counts["campaigns"] += 1
         counts["kept"] += bool(status.best and sign * status.best.score > sign * status.baseline.score)
-        counts["found"] += status.finding.verdict in ("Confirmed", "Reproduced")
+        counts["found"] += status.finding.verdict in GAIN_HELD
         counts["uses"] = max(counts["uses"], status.finding.sealed_uses or 0)
     return counts
 

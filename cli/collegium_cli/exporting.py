@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 from collegium.api.base import CollegiumError
 from collegium.api.plan import Progress
 from collegium.api.scalars import check_path
+from collegium.api.status import GAIN_HELD
 from collegium.api.task import Packages
 from collegium.client import Archive, Refused
 
@@ -38,7 +39,7 @@ def doubts(progress: Progress) -> list[str]:
     finding = progress.finding
     if finding is None:
         return [f"sealed evidence has not judged this code, since the campaign is {progress.phase}."]
-    if finding.verdict in ("Confirmed", "Reproduced"):
+    if finding.verdict in GAIN_HELD:
         return finding.caveats
     return [f"this code's verdict is {finding.verdict}. {finding.message}"]
 

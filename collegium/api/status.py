@@ -11,6 +11,7 @@ from collegium.api.scalars import Quantity
 
 Phase = Literal["Pending", "Baselining", "Running", "Suspended", "Confirming", "Completed", "Failed"]
 Verdict = Literal["Confirmed", "Reproduced", "NotConfirmed", "NoCandidate", "Inconclusive"]
+GAIN_HELD: tuple[Verdict, ...] = ("Confirmed", "Reproduced")
 Method = Literal["McNemar", "PairedT", "PairedBootstrap", "Permutation", "ItemsAndRuns"]
 Variation = Literal["Steady", "ByItem", "Counted", "Uncounted", "Unknown"]
 AgentState = Literal["Waiting", "Running", "Finished", "Failed"]

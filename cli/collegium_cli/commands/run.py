@@ -24,6 +24,7 @@ def command(
 
     The exit status is 0 only if every campaign completed, whatever its verdict.
     """
+    from collegium.api.status import GAIN_HELD
     from collegium.providers import Providers
     from collegium_cli.local.machine import Machine
     from collegium_cli.local.running import run
@@ -44,7 +45,7 @@ def command(
         say, status = tell if as_json else show, campaign.status
         say(f"\n{summary(campaign)}")
         if status.finding and status.finding.commit:
-            which = "winning" if status.finding.verdict in ("Confirmed", "Reproduced") else "unconfirmed"
+            which = "winning" if status.finding.verdict in GAIN_HELD else "unconfirmed"
             say(f"\nThe {which} code is in {folder.results(campaign) / 'solution'}")
         if status.phase == "Completed":
             where = f" --state {state}" * (state != options.DEFAULT_STATE)

@@ -8,6 +8,7 @@ from scipy import stats
 
 from collegium.api.base import Model
 from collegium.api.record import Signal
+from collegium.api.status import GAIN_HELD
 from collegium_cli.comparing.outcomes import Outcome
 
 LEVEL = 0.05
@@ -67,7 +68,7 @@ def compare(names: Sequence[str], outcomes: Sequence[Outcome]) -> ArmComparison:
             Arm(
                 name=name,
                 trials=len(own),
-                held=sum(trial.verdict in ("Confirmed", "Reproduced") for trial in own),
+                held=sum(trial.verdict in GAIN_HELD for trial in own),
                 unmeasured=len(own) - len(gains),
                 measures={measure: average(values(name, measure)) for measure in MEASURES},
                 against_first=difference(gains, values(names[0], "gain"), LEVEL / (len(names) - 1))

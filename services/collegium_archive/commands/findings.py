@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from collegium.api.status import Finding
+from collegium.api.status import GAIN_HELD, Finding
 from collegium.decisions import verdict
 from collegium.decisions.caveats import MAY_BE_A_LEAK, about_evidence, caveats
 from collegium.decisions.lifecycle import events
@@ -95,7 +95,7 @@ class FindingCommands:
         if finding.score is not None:
             leaks = self.tasks.of(campaign).leaks
             found += about_evidence(campaign.rules, uses, leaks)
-            if leaks and finding.verdict in ("Confirmed", "Reproduced"):
+            if leaks and finding.verdict in GAIN_HELD:
                 message += f" {MAY_BE_A_LEAK}"
         found += finding.caveats
         return finding.model_copy(update={"sealed_uses": uses, "message": message, "caveats": found})
